@@ -1,0 +1,39 @@
+PYTHON ?= python3
+BIN := .venv/bin
+DEMO := examples/demo
+EXTRAS := dev
+
+.PHONY: demo test lint test-llm bench
+
+$(BIN)/python:
+	$(PYTHON) -m venv .venv
+
+.venv/.base: pyproject.toml | $(BIN)/python
+	$(BIN)/python -m pip install --quiet --editable .
+	touch $@
+
+.venv/.dev: pyproject.toml | $(BIN)/python
+	$(BIN)/python -m pip install --quiet --editable '.[$(EXTRAS)]'
+	touch $@ .venv/.base
+
+demo: .venv/.base
+	$(BIN)/nuggetjudge score $(DEMO)/runs --nuggets $(DEMO)/nuggets.csv \
+		--passages $(DEMO)/passages.jsonl --out out/demo
+	@$(BIN)/python examples/explain.py out/demo
+
+test: .venv/.dev
+	$(BIN)/pytest --numprocesses auto --maxprocesses 4
+
+lint: .venv/.dev
+	$(BIN)/ruff check .
+	$(BIN)/ruff format --check .
+	$(BIN)/mypy
+	$(BIN)/lint-imports
+
+# The LLM path against a real model. Needs llama-server on PATH, or micromamba to install it.
+test-llm: .venv/.dev
+	scripts/with-llama-server.sh $(BIN)/pytest tests/engines/test_real_llm.py -s
+
+bench: .venv/.dev
+	$(BIN)/python -m pip install --quiet --no-deps nuggetizer==0.0.5
+	$(BIN)/python -m benchmarks.core

@@ -1,0 +1,95 @@
+"""Throughput, start-up and scaling of `score`. The server is a stand-in, not a model."""
+
+import json
+import re
+import sys
+import tempfile
+import threading
+import time
+from importlib.util import find_spec
+from pathlib import Path
+
+from benchmarks.common import ASSIGNMENTS, report, timed
+from tests.helpers import COMMAND
+from tests.standin import Request, Say, StandIn
+
+LATENCY, CONCURRENCY = 1.0, 32
+
+
+def span(server: StandIn) -> float:
+    return float(server.last_reply - server.requests[0].time)
+
+
+def throughput(folder: Path) -> None:
+    with StandIn(latency=LATENCY) as server:
+        options = [
+            *("score", ASSIGNMENTS, "--nuggets", ASSIGNMENTS, "--out", folder / "out"),
+            *("--model", "openai/standin", "--api-base", server.url),
+            *("--concurrency", CONCURRENCY, "--cache-dir", folder / "cache"),
+        ]
+        timed(*COMMAND, *options, env={"OPENAI_API_KEY": "none"})
+        calls, seconds = len(server.requests), span(server)
+        ideal = calls * LATENCY / CONCURRENCY
+        report(f"927 answers, {calls:,} calls: time / ideal", seconds / ideal, "at most 1.2")
+        rerun = timed(sys.executable, "-X", "importtime", *COMMAND[1:], *options)
+        report("cached rerun: calls", len(server.requests) - calls, "0")
+        report("cached rerun: litellm modules imported", rerun.stderr.count("litellm"), "0")
+    peer_calls, peer_seconds = peer()
+    report(f"calls / nuggetizer's {peer_calls:,}", calls / peer_calls, "at most 1")
+    report("time / nuggetizer's", seconds / peer_seconds, "")
+
+
+def peer() -> tuple[int, float]:
+    slots = threading.Semaphore(CONCURRENCY)  # nuggetizer has no cap of its own.
+
+    def behave(request: Request) -> Say:
+        with slots:
+            time.sleep(LATENCY)
+        size = re.search(r"each of the (\d+) nuggets", request.body["messages"][-1]["content"])
+        return Say(str(["support"] * int(size[1] if size else 10)))
+
+    litellm = find_spec("litellm")
+    assert litellm and litellm.origin
+    tokenizers = Path(litellm.origin).parent / "litellm_core_utils" / "tokenizers"
+    with StandIn(behave) as server:
+        env = {
+            "OPENAI_BASE_URL": server.url,
+            "OPENAI_API_KEY": "none",
+            "TIKTOKEN_CACHE_DIR": str(tokenizers),
+        }
+        timed(sys.executable, "-m", "benchmarks.nuggetizer_peer", env=env)
+        return len(server.requests), span(server)
+
+
+def start_up() -> None:
+    offline = {"LITELLM_LOCAL_MODEL_COST_MAP": "True"}
+    ours = min(timed(*COMMAND, "--help").seconds for _ in range(3))
+    theirs = min(
+        timed(sys.executable, "-c", "import litellm", env=offline).seconds for _ in range(3)
+    )
+    report("--help / import litellm", ours / theirs, "at most 0.2")
+
+
+def scaling(folder: Path) -> None:
+    rows = [json.loads(line) for line in ASSIGNMENTS.read_text().splitlines()]
+    timings = []
+    for copies in (1, 10):
+        with (folder / "runs.jsonl").open("w") as file:
+            for copy, row in ((copy, row) for copy in range(copies) for row in rows):
+                # Each copy differs, or it would be judged only once.
+                text = f"{row['answer_text']} Copy {copy}."
+                answer = {"run_id": f"{row['run_id']}{copy}", "qid": row["qid"], "answer": text}
+                print(json.dumps(answer), file=file)
+        options = ["--nuggets", ASSIGNMENTS, "--model", "lexical", "--out", folder / "out"]
+        timings.append(timed(*COMMAND, "score", folder / "runs.jsonl", *options))
+    report(
+        "9,270 answers / 927, lexical: time", timings[1].seconds / timings[0].seconds, "at most 12"
+    )
+    report("9,270 answers: peak memory, MB", timings[1].megabytes, "under 1,000")
+
+
+if __name__ == "__main__":
+    with tempfile.TemporaryDirectory() as scratch:
+        start_up()
+        scaling(Path(scratch))
+        throughput(Path(scratch))

@@ -1,0 +1,41 @@
+"""Score long-form answers from RAG systems, and measure how far each judge can be trusted.
+
+The names in `__all__` are the whole public API. Each loads on first use.
+"""
+
+from importlib import import_module
+from typing import TYPE_CHECKING
+
+if TYPE_CHECKING:
+    from nuggetjudge.records.errors import EngineError, InputError, NuggetJudgeError
+    from nuggetjudge.records.judgment import Judgment
+    from nuggetjudge.scoring.api import ascore, score, validate
+    from nuggetjudge.scoring.result import Scores
+
+__all__ = [
+    "EngineError",
+    "InputError",
+    "Judgment",
+    "NuggetJudgeError",
+    "Scores",
+    "ascore",
+    "score",
+    "validate",
+]
+_MODULES = {
+    "records.errors": ("EngineError", "InputError", "NuggetJudgeError"),
+    "records.judgment": ("Judgment",),
+    "scoring.api": ("ascore", "score", "validate"),
+    "scoring.result": ("Scores",),
+}
+
+if not TYPE_CHECKING:  # So that type checkers still catch a misspelt name.
+
+    def __getattr__(name: str) -> object:
+        for module, names in _MODULES.items():
+            if name in names:
+                return getattr(import_module(f"{__name__}.{module}"), name)
+        raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
+
+    def __dir__() -> list[str]:
+        return __all__

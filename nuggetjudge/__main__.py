@@ -1,0 +1,3 @@
+from nuggetjudge.cli import main
+
+main()

@@ -1,0 +1,51 @@
+"""Exit statuses, and the options that several commands have.
+
+Every option defaults to None, which leaves it to the settings file and then to the library.
+"""
+
+from pathlib import Path
+from typing import Annotated, Any
+
+import typer
+from typer import Option
+
+from nuggetjudge.records.errors import InputError
+
+BAD_INPUT = 2
+INCOMPLETE = 3
+
+Out = Annotated[Path | None, Option(metavar="DIR", help="The folder for the results.")]
+Topics = Annotated[Path | None, Option(metavar="FILE", help="Topics: id and question.")]
+DryRun = Annotated[bool | None, Option("--dry-run", help="Estimate calls, tokens and cost only.")]
+ApiBase = Annotated[str | None, Option(metavar="URL", help="The address of the model's server.")]
+Concurrency = Annotated[int | None, Option(metavar="N", help="Requests at once. [default: 8]")]
+CacheDir = Annotated[Path | None, Option(metavar="DIR", help="Where verdicts are kept.")]
+MaxCost = Annotated[float | None, Option(metavar="USD", help="Stop before spending more.")]
+Price = Annotated[
+    str | None, Option(metavar="IN,OUT", help="The model's dollars for a million tokens.")
+]
+Timeout = Annotated[float | None, Option(metavar="SECONDS", help="For a request. [default: 180]")]
+ContextTokens = Annotated[
+    int | None, Option(metavar="N", help="The model's context; longer text goes in windows.")
+]
+ShowProgress = Annotated[
+    bool | None, Option("--progress/--no-progress", help="A progress bar. [default: in a terminal]")
+]
+
+
+def keywords(context: typer.Context, *without: str) -> dict[str, Any]:
+    """The options that were given, which are the library's keywords too."""
+    given = context.params.items()
+    return {
+        name: value for name, value in given if value not in (None, (), []) and name not in without
+    }
+
+
+def out_and_dry_run(command: str, options: dict[str, Any]) -> tuple[str | None, bool]:
+    """The library can do without `--out`; a command would throw its results away."""
+    from nuggetjudge.scoring.calling import settings
+
+    chosen = settings(command, ("out", "dry_run")) | options
+    if not (chosen.get("out") or chosen.get("dry_run")):
+        raise InputError("--out is missing", fix="Name a folder for the results, as --out DIR")
+    return chosen.get("out"), bool(chosen.get("dry_run"))

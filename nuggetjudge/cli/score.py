@@ -1,0 +1,65 @@
+from pathlib import Path
+from typing import Annotated
+
+import typer
+from typer import Argument, Option
+
+from nuggetjudge.cli import common
+from nuggetjudge.records.errors import InputError
+
+
+def score(
+    context: typer.Context,
+    runs: Annotated[list[Path], Argument(metavar="RUN...", help="Files or folders of answers.")],
+    out: common.Out = None,
+    topics: common.Topics = None,
+    nuggets: Annotated[
+        list[Path] | None, Option(metavar="FILE", help="Nuggets, to score coverage.")
+    ] = None,
+    passages: Annotated[
+        list[Path] | None,
+        Option(metavar="FILE", help="The cited text, to score support. A file or a folder."),
+    ] = None,
+    only: Annotated[str | None, Option(metavar="JUDGE,...", help="Run only these judges.")] = None,
+    model: Annotated[
+        str | None,
+        Option("--model", metavar="MODEL", help="lexical (the default), or a litellm model."),
+    ] = None,
+    use_labels: Annotated[
+        bool | None, Option("--use-labels", help="Score the labels in the input; ask no model.")
+    ] = None,
+    judge_rubric: Annotated[
+        list[str] | None, Option(metavar="JUDGE=FILE", help="Replace a judge's rubric.")
+    ] = None,
+    unjudged: Annotated[
+        str | None,
+        Option(metavar="exclude|zero|fail", help="What unjudged items do to a mean."),
+    ] = None,
+    dry_run: common.DryRun = None,
+    api_base: common.ApiBase = None,
+    concurrency: common.Concurrency = None,
+    cache_dir: common.CacheDir = None,
+    max_cost: common.MaxCost = None,
+    price: common.Price = None,
+    timeout: common.Timeout = None,
+    context_tokens: common.ContextTokens = None,
+    progress: common.ShowProgress = None,
+) -> None:
+    """Score runs for nugget coverage and citation support."""
+    import nuggetjudge
+    from nuggetjudge.report.leaderboard import dry_run_lines, leaderboard_lines
+    from nuggetjudge.report.terminal import show
+
+    options = common.keywords(context, "runs")
+    if judge_rubric:
+        if not all("=" in pair for pair in judge_rubric):
+            raise InputError("--judge-rubric takes JUDGE=FILE", fix="For example: nuggets=my.yaml")
+        options["judge_rubric"] = dict(pair.split("=", 1) for pair in judge_rubric)
+    folder, dry = common.out_and_dry_run("score", options)
+    result = nuggetjudge.score(runs, **options)
+    if dry:
+        show(*dry_run_lines(result.summary.usage))
+        return
+    show(*leaderboard_lines(result.summary), f"Scores and verdicts are in {folder}")
+    if not result.complete:
+        raise typer.Exit(common.INCOMPLETE)

@@ -1,0 +1,109 @@
+"""Runs: TREC's formats, nuggetizer's assignments, NIST's support files and plain tables."""
+
+from collections.abc import Iterator, Mapping
+from pathlib import Path
+
+from nuggetjudge.data.citations import own_passages, parse_sentences
+from nuggetjudge.data.fields import ANY_TOPIC, RUN, Names, Row, Shape, matching_keys, unpacked
+from nuggetjudge.data.files import files_in, read_text
+from nuggetjudge.data.nuggets import NUGGETS, parse_assignments, parse_nuggets
+from nuggetjudge.data.rows import Source, parts, read_rows
+from nuggetjudge.records.errors import InputError, Warnings, count, some
+from nuggetjudge.records.inputs import Answer
+
+_SENTENCE_LISTS: Names = ("answer", "responses", "sentences")
+_RIVALS: Names = ("response", "prediction", "generated_answer", "model_answer", "output")
+ANSWER: Names = (*_SENTENCE_LISTS, "answer_text", *_RIVALS, "report", "article", "text")
+SHAPE = Shape("answers", (ANY_TOPIC, ANSWER), pairs=("topic_id", "answer"))
+
+
+def read_answers(source: Source, warnings: Warnings) -> tuple[Answer, ...]:
+    answers: dict[tuple[str, str], tuple[Answer, str]] = {}
+    repeats = []
+    for row, default_run in _rows_with_default_run(source, warnings):
+        answer = parse_answer(row, default_run, warnings)
+        first, where = answers.setdefault((answer.run, answer.topic), (answer, row.where))
+        if first != answer:
+            raise InputError(
+                f"a duplicate answer: run {answer.run} already answers topic {answer.topic} "
+                f"({where})",
+                where=row.where,
+                fix="Keep one of the two, or give each its own run_id",
+            )
+        if first is not answer:
+            repeats.append(f"{answer.run} on {answer.topic}")
+    if repeats:
+        warnings.add(
+            f"{count(len(repeats), 'duplicate answer')}, the same to the letter, counted once: "
+            f"{some(repeats)}."
+        )
+    if not answers:
+        raise InputError("no run was given", fix="Name a file or folder of answers")
+    if spaced := [name for key in answers for name in key if " " in name]:
+        warnings.add(f"Tools that split scores.tsv at spaces will misread the ids {some(spaced)}.")
+    return tuple(answers[key][0] for key in sorted(answers))
+
+
+def parse_answer(row: Row, default_run: str, warnings: Warnings) -> Answer:
+    row = row.with_nested("metadata")
+    topic, query = row.topic_and_query()
+    key = row.require(ANSWER)
+    for rival in matching_keys(tuple(row.values), _RIVALS):
+        if rival != key:
+            warnings.add(f"The answers have both '{key}' and '{rival}'; '{key}' is what is scored.")
+    sentences = parse_sentences(row, key) if _is_sentence_list(row.values[key]) else None
+    text = row.text((key,)) if sentences is None else " ".join(s.text for s in sentences).strip()
+    nuggets = row.children(NUGGETS, text_as="text")
+    return Answer(
+        run=_run(row, default_run),
+        topic=topic,
+        query=query,
+        text=text,
+        sentences=sentences,
+        passages=own_passages(row),
+        nuggets=parse_nuggets(nuggets),
+        nugget_labels=parse_assignments(nuggets),
+    )
+
+
+def _run(row: Row, default: str) -> str:
+    """A run's name is kept as written: `1.0` is a version, not a number."""
+    name = row.text(RUN) or default
+    row.as_id(name, row.key(RUN) or RUN[0])
+    return name
+
+
+def _is_sentence_list(value: object) -> bool:
+    entries = unpacked(value)
+    if not isinstance(entries, list):
+        return False
+    # In a table's cell, only a list of sentence objects is more than the text that it spells.
+    return not isinstance(value, str) or all(
+        isinstance(entry, Mapping) and "text" in entry for entry in entries
+    )
+
+
+def _rows_with_default_run(source: Source, warnings: Warnings) -> Iterator[tuple[Row, str]]:
+    for part in parts(source):
+        if not isinstance(part, Path):
+            yield from ((row, "run") for row in read_rows(part, SHAPE, warnings))
+        elif part.is_dir():
+            files = {path: list(_file_rows(path, warnings, True)) for path in files_in(part)}
+            one_run = all(len(rows) == 1 for rows in files.values())
+            for path, rows in files.items():
+                yield from ((row, part.resolve().name if one_run else _stem(path)) for row in rows)
+        else:
+            yield from ((row, _stem(part)) for row in _file_rows(part, warnings, False))
+
+
+def _file_rows(path: Path, warnings: Warnings, in_folder: bool) -> Iterator[Row]:
+    suffix = path.suffix.casefold()
+    if suffix in (".md", ".markdown") or (in_folder and suffix == ".txt"):
+        text = read_text(path, warnings)
+        if not text.lstrip().startswith('{"'):
+            return iter([Row({"topic_id": path.stem, "answer": text}, str(path))])
+    return read_rows(path, SHAPE, warnings)
+
+
+def _stem(path: Path) -> str:
+    return Path(path.name.removesuffix(".gz")).stem

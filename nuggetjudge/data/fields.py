@@ -1,0 +1,193 @@
+"""Find fields under their usual names, and read their values or say what is wrong with them."""
+
+import ast
+import json
+import math
+import re
+from collections.abc import Iterable, Mapping
+from dataclasses import dataclass, field
+from functools import lru_cache
+from numbers import Integral, Real
+from typing import Any, TypeVar
+
+from nuggetjudge.records.errors import InputError
+
+T = TypeVar("T")
+Names = tuple[str, ...]
+"""A field's own name, then its synonyms in order of preference."""
+
+TOPIC: Names = ("topic_id", "qid", "query_id", "narrative_id", "question_id", "request_id")
+ANY_TOPIC: Names = (*TOPIC, "id", "topic")
+QUERY: Names = ("query", "question", "narrative", "prompt", "topic")
+RUN: Names = ("run_id", "run", "run_name", "run_tag", "system", "system_name")
+DOCID: Names = ("docid", "document_id", "passage_id", "segment_id", "pid", "docno", "id")
+
+_SURROGATE = re.compile("[\ud800-\udfff]")
+_WHOLE_FLOAT = re.compile(r"(\d+)\.0")
+
+
+@dataclass(frozen=True)
+class Shape:
+    """What one kind of input looks like."""
+
+    noun: str
+    required: tuple[Names, ...]
+    """The columns by which a table's header is known."""
+    pairs: tuple[str, str] | None = None
+    """What the keys and values of a plain dict stand for."""
+    bare_columns: tuple[str, ...] = ()
+    """The columns of a table without a header, if there is a convention for one."""
+
+
+@lru_cache(maxsize=4096)
+def plain(name: str) -> str:
+    """A name without case, spaces or punctuation: `Topic ID` is `topic_id`."""
+    return re.sub(r"[\W_]+", "", name).casefold()
+
+
+@lru_cache(maxsize=4096)
+def matching_keys(keys: tuple[Any, ...], names: Names) -> tuple[str, ...]:
+    texts = [key for key in keys if isinstance(key, str)]
+    found = (key for name in names for key in texts if plain(key) == plain(name))
+    return tuple(dict.fromkeys(found))
+
+
+def is_missing(value: object) -> bool:
+    return value is None or (isinstance(value, float) and math.isnan(value))
+
+
+@dataclass(frozen=True)
+class Row:
+    """One record of an input, or an object inside one, that knows where it came from."""
+
+    values: Mapping[Any, Any]
+    where: str
+    path: str = field(default="")
+
+    def error(self, name: str, problem: str, fix: str = "") -> InputError:
+        return InputError(problem, where=self.where, field=self.path + name, fix=fix)
+
+    def key(self, names: Names) -> str | None:
+        found = matching_keys(tuple(self.values), names)
+        if len(found) > 1 and plain(found[0]) == plain(found[1]):
+            raise self.error(found[0], f"it stands again as '{found[1]}'", "Keep one of the two")
+        return found[0] if found else None
+
+    def get(self, names: Names) -> Any:
+        key = self.key(names)
+        return None if key is None or is_missing(self.values[key]) else self.values[key]
+
+    def require(self, names: Names) -> str:
+        if (key := self.key(names)) is None:
+            present = ", ".join(str(key)[:40] for key in list(self.values)[:12]) or "no fields"
+            raise self.error(names[0], f"missing (the record has {present})", "Add or rename it")
+        return key
+
+    def text(self, names: Names) -> str:
+        return self.as_text(self.get(names), self.key(names) or names[0])
+
+    def as_text(self, value: object, name: str) -> str:
+        if is_missing(value):
+            return ""
+        if isinstance(value, str):
+            return (value if value.isascii() else _SURROGATE.sub("\ufffd", value)).strip()
+        if isinstance(value, Real) and not isinstance(value, bool):
+            whole = isinstance(value, Integral) or float(value).is_integer()
+            return str(math.trunc(value)) if whole else str(value)
+        fix = "Give it as text (in a spreadsheet, format the column as text)"
+        raise self.error(name, f"expected text, found {describe(value)}", fix)
+
+    def id(self, names: Names) -> str:
+        key = self.require(names)
+        return self.as_id(self.values[key], key)
+
+    def as_id(self, value: object, name: str) -> str:
+        """An id as text. 14, 14.0 and "14" are the same id, as tables change one into another."""
+        text = self.as_text(value, name)
+        if not text:
+            raise self.error(name, "the id is empty", "Fill it in, or remove the row")
+        if "\t" in text or len(text.splitlines()) > 1:
+            raise self.error(name, "the id holds a tab or a line break", "Remove it")
+        whole = _WHOLE_FLOAT.fullmatch(text)
+        return whole[1] if whole else text
+
+    def optional_id(self, names: Names) -> str | None:
+        return self.id(names) if self.text(names) else None
+
+    def choice(self, names: Names, meanings: Mapping[str, T]) -> T | None:
+        """The meaning of a value from a fixed list, or None where the field is empty."""
+        if not (text := self.text(names)):
+            return None
+        spelling = re.sub(r"(?<=\w)[\s-]+", "_", text.casefold()).removesuffix(".0")
+        if spelling not in meanings:
+            problem = f"unknown value '{text[:40]}'"
+            raise self.error(self.require(names), problem, f"Use one of: {', '.join(meanings)}")
+        return meanings[spelling]
+
+    def entries(self, names: Names) -> list[Any]:
+        value = unpacked(self.get(names))
+        if value is None or value == "":
+            return []
+        if not isinstance(value, list):
+            problem = f"expected a list, found {describe(value)}"
+            raise self.error(self.require(names), problem, "Write it as [...]")
+        return value
+
+    def child(self, value: object, name: str, text_as: str = "") -> "Row":
+        """An object inside this one. With `text_as`, a bare string stands for that field."""
+        if text_as and isinstance(value, str):
+            value = {text_as: value}
+        if not isinstance(value, Mapping):
+            raise self.error(name, f"expected an object, found {describe(value)}")
+        return Row(value, self.where, f"{self.path}{name}.")
+
+    def children(self, names: Names, text_as: str = "") -> list["Row"]:
+        key = self.key(names)
+        return [self.child(v, f"{key}[{i}]", text_as) for i, v in enumerate(self.entries(names))]
+
+    def with_nested(self, name: str) -> "Row":
+        """This row with the fields of its object `name`, such as `metadata`, brought to the top."""
+        nested = unpacked(self.get((name,)))
+        if not isinstance(nested, Mapping):
+            return self
+        own = {key: value for key, value in self.values.items() if not is_missing(value)}
+        return Row({**self.values, **nested, **own}, self.where, self.path)
+
+    def topic_key(self) -> str:
+        """`topic` is the id in some formats and the question in others. An id is one word."""
+        if not self.key(TOPIC) and re.fullmatch(r"[!-~]+", self.text(("topic",))):
+            return self.require(("topic",))
+        return self.require(ANY_TOPIC)
+
+    def topic_and_query(self) -> tuple[str, str]:
+        key = self.topic_key()
+        topic = self.as_id(self.values[key], key)
+        if topic == "all":
+            raise self.error(key, "'all' is kept for a run's mean", "Rename the topic")
+        return topic, self.text(QUERY[:-1] if plain(key) == "topic" else QUERY)
+
+
+def unpacked(value: Any) -> Any:
+    """A list or object as itself, also from an array or from its spelling in a table's cell."""
+    if isinstance(value, str) and re.fullmatch(r"(?s)\s*(\[.*\]|\{.*\})\s*", value):
+        for parse in (json.loads, ast.literal_eval):
+            try:
+                return parse(value.strip())
+            except (ValueError, SyntaxError, TypeError, RecursionError, MemoryError):
+                continue
+    if isinstance(value, tuple):
+        return list(value)
+    return value.tolist() if hasattr(value, "tolist") else value
+
+
+def describe(value: object) -> str:
+    kinds: Iterable[tuple[type, str]] = (
+        (bool, "true or false"),
+        (Mapping, "an object"),
+        (list, "a list"),
+        (str, "text"),
+        (Real, "a number"),
+        (type(None), "null"),
+    )
+    default = f"a {type(value).__name__}"
+    return next((name for kind, name in kinds if isinstance(value, kind)), default)

@@ -1,0 +1,41 @@
+"""Gather everything that a scoring reads."""
+
+from collections import defaultdict
+
+from nuggetjudge.data.answers import read_answers
+from nuggetjudge.data.nuggets import nuggets_inside, read_nuggets
+from nuggetjudge.data.passages import read_cited_passages
+from nuggetjudge.data.rows import Source
+from nuggetjudge.data.topics import read_topics
+from nuggetjudge.records.errors import Warnings
+from nuggetjudge.records.inputs import Inputs
+
+
+def read_inputs(
+    runs: Source,
+    warnings: Warnings,
+    *,
+    topics: Source | None = None,
+    nuggets: Source | None = None,
+    passages: Source | None = None,
+) -> Inputs:
+    answers = read_answers(runs, warnings)
+    listed = None if topics is None else read_topics(topics, warnings)
+    nugget_lists, queries = (
+        (nuggets_inside(answers), {}) if nuggets is None else read_nuggets(nuggets, warnings)
+    )
+    queries |= {name: topic.query for name, topic in (listed or {}).items() if topic.query}
+    cited: dict[str, set[str]] = defaultdict(set)
+    for answer in answers:
+        cited[answer.topic].update(c.docid for c in answer.citations if not c.dangling)
+    found, collection_hash = (
+        ({}, None) if passages is None else read_cited_passages(passages, cited, warnings)
+    )
+    return Inputs(
+        answers=answers,
+        topics=None if listed is None else tuple(sorted(listed)),
+        queries=queries,
+        nuggets=nugget_lists,
+        passages=found,
+        passages_hash=collection_hash,
+    )

@@ -1,0 +1,107 @@
+"""What all engines share: each distinct task is answered once, and never again after that."""
+
+import threading
+from abc import ABC, abstractmethod
+from collections.abc import Sequence
+
+from nuggetjudge.engines.cache import VerdictCache
+from nuggetjudge.engines.workers import progress_bar, run_all
+from nuggetjudge.records.base import digest
+from nuggetjudge.records.errors import Warnings
+from nuggetjudge.records.rubric import Rubric
+from nuggetjudge.records.tasks import Classify, Outcome, Usage, Verdict
+
+
+class Engine(ABC):
+    name: str
+    """The rater of its verdicts."""
+    baseline = False
+    workers = 1
+
+    def __init__(self, cache: VerdictCache | None, progress: bool | None) -> None:
+        self.cache = cache
+        self.progress = progress
+        self.usage = Usage()
+        self.stop = threading.Event()
+        self._usage_lock = threading.Lock()
+
+    @abstractmethod
+    def signature(self, rubric: Rubric) -> dict[str, str]:
+        """All about the engine that changes a verdict, and no secret."""
+
+    @abstractmethod
+    def solve(self, task: Classify) -> Outcome:
+        """Answer one task. Several threads call this at once."""
+
+    def cache_identity(self, rubric: Rubric) -> dict[str, str]:
+        return self.signature(rubric)
+
+    def check(self, rubric: Rubric, warnings: Warnings) -> None:  # noqa: B027
+        """Refuse, or warn of, a rubric that this engine cannot follow, before anything is spent."""
+
+    def prepare(self) -> None:  # noqa: B027
+        """Load what is heavy. Called only when something is not in the cache."""
+
+    def expected_usage(self, tasks: Sequence[Classify]) -> Usage:
+        return Usage()
+
+    def spend(self, usage: Usage) -> None:
+        with self._usage_lock:
+            self.usage += usage
+
+    def estimate(self, tasks: Sequence[Classify]) -> Usage:
+        known = {task: self._recall(task) for task in dict.fromkeys(tasks)}
+        todo = [_unanswered(task, found) for task, found in known.items() if None in found]
+        counts = Usage(tasks=len(known), cached=len(known) - len(todo))
+        return counts + self.expected_usage(todo) if todo else counts
+
+    def answer(self, tasks: Sequence[Classify]) -> list[Outcome]:
+        known = {task: self._recall(task) for task in dict.fromkeys(tasks)}
+        outcomes: dict[Classify, Outcome] = {
+            task: tuple(filter(None, found)) for task, found in known.items() if None not in found
+        }
+        self.spend(Usage(tasks=len(known), cached=len(outcomes)))
+        if todo := [task for task in known if task not in outcomes]:
+            self.prepare()
+            with progress_bar(self.progress) as bar:
+                row = bar.add_task(self.name, total=len(todo))
+                solved = run_all(
+                    self.settle,
+                    todo,
+                    workers=self.workers,
+                    stop=self.stop,
+                    advance=lambda: bar.advance(row),
+                    finish=self._close_cache,
+                )
+            outcomes.update(zip(todo, solved, strict=True))
+        self._close_cache()
+        return [outcomes[task] for task in tasks]
+
+    def settle(self, task: Classify) -> Outcome:
+        """Solve the items that the cache lacks, and store them at once, so a kill loses nothing."""
+        known = self._recall(task)
+        if None not in known:
+            return tuple(filter(None, known))
+        fresh = iter(self.solve(_unanswered(task, known)))
+        outcome = tuple(verdict or next(fresh) for verdict in known)
+        verdicts = [result if isinstance(result, Verdict) else None for result in outcome]
+        if self.cache and verdicts != known:
+            self.cache.put(self._key(task), verdicts)
+        return outcome
+
+    def _key(self, task: Classify) -> str:
+        content = task.model_dump(exclude={"rubric"}, exclude_defaults=True)
+        return digest([self.cache_identity(task.rubric), task.rubric.hash, content], 64)
+
+    def _recall(self, task: Classify) -> list[Verdict | None]:
+        found = self.cache.get(self._key(task)) if self.cache else None
+        return found if found and len(found) == len(task.items) else [None] * len(task.items)
+
+    def _close_cache(self) -> None:
+        if self.cache:
+            self.cache.close()
+
+
+def _unanswered(task: Classify, known: Sequence[Verdict | None]) -> Classify:
+    items = tuple(item for item, verdict in zip(task.items, known, strict=True) if verdict is None)
+    return task.model_copy(update={"items": items})

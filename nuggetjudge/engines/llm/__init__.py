@@ -1,0 +1,1 @@
+"""Judge with any model that litellm can reach."""

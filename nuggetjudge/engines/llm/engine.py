@@ -1,0 +1,114 @@
+"""The LLM engine: fits each task to the model's context, and has it answered."""
+
+from collections.abc import Sequence
+from functools import cached_property
+
+from nuggetjudge.engines.base import Engine
+from nuggetjudge.engines.cache import VerdictCache
+from nuggetjudge.engines.llm import prompt, secrets
+from nuggetjudge.engines.llm.attempts import Attempts, Line, TooLong, reply_tokens
+from nuggetjudge.engines.llm.budget import Budget
+from nuggetjudge.engines.llm.client import Client
+from nuggetjudge.engines.llm.pacing import Pacing
+from nuggetjudge.engines.options import EngineOptions
+from nuggetjudge.records.errors import InputError
+from nuggetjudge.records.judgment import WINDOWED
+from nuggetjudge.records.rubric import Rubric
+from nuggetjudge.records.tasks import Classify, Failure, Outcome, Usage, Verdict
+from nuggetjudge.text.spans import windows
+
+_SMALLEST_WINDOW = 400
+_TYPICAL_TOKENS_AN_ITEM = 60
+
+
+class LLMEngine(Engine):
+    def __init__(
+        self, model: str, options: EngineOptions, cache: VerdictCache, budget: Budget
+    ) -> None:
+        super().__init__(cache, options.get("progress"))
+        self.name = model
+        self.workers = options.get("concurrency") or 8
+        self._options = options
+        self._budget = budget
+        if api_base := options.get("api_base"):
+            secrets.check_address(api_base)
+        self._endpoint = secrets.endpoint(model, api_base)
+
+    @cached_property
+    def _line(self) -> Line:
+        client = Client(
+            self.name,
+            self._options.get("api_base"),
+            timeout=self._options.get("timeout") or 180,
+            context_tokens=self._options.get("context_tokens"),
+            price=self._options.get("price"),
+        )
+        return Line(self.name, client, self._budget, Pacing(self.stop), self.spend)
+
+    def signature(self, rubric: Rubric) -> dict[str, str]:
+        context = self._options.get("context_tokens")
+        fields = {"model": self.name, "prompt": prompt.VERSION, "temperature": "0"}
+        return fields | ({"context": str(context)} if context else {})
+
+    def cache_identity(self, rubric: Rubric) -> dict[str, str]:
+        return self.signature(rubric) | {"endpoint": self._endpoint}
+
+    def prepare(self) -> None:
+        if self._line.client.cost(1, 1) is None and self._budget.limit is not None:
+            raise InputError(
+                f"--max-cost cannot be kept, because the price of {self.name} is unknown",
+                fix="Give it with --price IN,OUT, in dollars for a million tokens",
+            )
+
+    def expected_usage(self, tasks: Sequence[Classify]) -> Usage:
+        calls = [part for task in tasks for part in self._fitted(task)]
+        sent = sum(map(prompt.prompt_tokens, calls))
+        received = _TYPICAL_TOKENS_AN_ITEM * sum(len(call.items) for call in calls)
+        cost = self._line.client.cost(sent, received)
+        return Usage(calls=len(calls), input_tokens=sent, output_tokens=received, cost=cost)
+
+    def solve(self, task: Classify) -> Outcome:
+        parts = self._fitted(task)
+        if len(parts) == 1:
+            try:
+                return Attempts(self._line, task).run()
+            except TooLong as error:
+                if len(task.text) <= _SMALLEST_WINDOW:
+                    return self._by_halves(task, str(error))
+                parts = _in_windows(task, len(task.text) * 3 // 5)
+        outcomes = [self.settle(part) for part in parts]
+        return tuple(_best(results, task.rubric) for results in zip(*outcomes, strict=True))
+
+    def _fitted(self, task: Classify) -> list[Classify]:
+        rest = prompt.prompt_tokens(task.model_copy(update={"text": ""}))
+        free = self._line.client.context_tokens - reply_tokens(len(task.items))
+        room = free * 3 // 4 - rest  # A quarter is held back, since tokens are only estimated.
+        needed = prompt.tokens(task.text)
+        if needed <= max(room, 0):
+            return [task]
+        return _in_windows(task, len(task.text) * room // needed)
+
+    def _by_halves(self, task: Classify, problem: str) -> Outcome:
+        """The text is short already, so it is the items that do not fit."""
+        if len(task.items) == 1:
+            return (Failure(rater=self.name, reason=f"too long for the model: {problem}"),)
+        middle = len(task.items) // 2
+        halves = (task.items[:middle], task.items[middle:])
+        return tuple(
+            r for half in halves for r in self.settle(task.model_copy(update={"items": half}))
+        )
+
+
+def _in_windows(task: Classify, size: int) -> list[Classify]:
+    pieces = windows(task.text, max(size, _SMALLEST_WINDOW))
+    return [task.model_copy(update={"text": piece}) for piece in pieces]
+
+
+def _best(results: Sequence[Verdict | Failure], rubric: Rubric) -> Verdict | Failure:
+    """The window with most credit decides. A failed one might have, unless another is full."""
+    credits = rubric.credits
+    verdicts = [result for result in results if isinstance(result, Verdict)]
+    best = max(verdicts, key=lambda verdict: credits[verdict.label], default=None)
+    if best is None or (len(verdicts) < len(results) and credits[best.label] < 1):
+        return next(result for result in results if isinstance(result, Failure))
+    return best.model_copy(update={"flags": (*dict.fromkeys((*best.flags, WINDOWED)),)})

@@ -1,0 +1,116 @@
+"""Read a model's reply strictly: what is not plainly a verdict never becomes one."""
+
+import json
+import re
+import unicodedata
+from collections.abc import Iterator
+from contextlib import suppress
+from typing import Any
+
+from nuggetjudge.engines.llm.prompt import item_ids
+from nuggetjudge.records.judgment import QUOTE_NOT_FOUND
+from nuggetjudge.records.tasks import Classify, Verdict
+from nuggetjudge.text.spans import find_quote
+
+_REASONING_START = re.compile(r"\s*<(think|thinking|reasoning)>", re.IGNORECASE)
+_REASONING_END = re.compile(r"</(think|thinking|reasoning)>", re.IGNORECASE)
+_OBJECT_START = re.compile(r'\{\s*["}]')
+_REASON_CHARACTERS = 500
+
+
+class InvalidReply(Exception):
+    pass
+
+
+def read_verdicts(reply: str, task: Classify, rater: str) -> tuple[dict[int, Verdict], str | None]:
+    """The valid verdicts by the item's position, and what is wrong with the rest."""
+    ids = item_ids(len(task.items))
+    try:
+        entries = _reply_object(reply)
+    except InvalidReply as problem:
+        return {}, str(problem)
+    if not entries.keys() <= set(ids):
+        # Its numbering cannot be trusted, so neither can the entries that seem to match.
+        return {}, f"the reply has keys other than {', '.join(ids)}"
+    verdicts, problems = {}, []
+    for position, name in enumerate(ids):
+        try:
+            verdicts[position] = _verdict(entries.get(name), task, rater)
+        except InvalidReply as problem:
+            problems.append(str(problem))
+    return verdicts, problems[0] if problems else None
+
+
+def _verdict(entry: object, task: Classify, rater: str) -> Verdict:
+    if not isinstance(entry, dict):
+        raise InvalidReply("a verdict is missing from the reply")
+    names = {label.name.casefold(): label.name for label in task.rubric.labels}
+    given = entry.get("label")
+    label = names.get(_visible(str(given)).casefold()) if type(given) in (str, int) else None
+    if label is None:
+        raise InvalidReply(f"a label is not one of {', '.join(names.values())}")
+    reason, quote = (entry.get(field) for field in ("reason", "evidence"))
+    quote = quote.strip() if isinstance(quote, str) else ""
+    evidence = find_quote(quote, task.text)
+    return Verdict(
+        label=label,
+        rater=rater,
+        reason=_visible(reason)[:_REASON_CHARACTERS] if isinstance(reason, str) else None,
+        evidence=evidence,
+        flags=(QUOTE_NOT_FOUND,) if quote and evidence is None else (),
+    )
+
+
+def _visible(text: str) -> str:
+    return "".join(c for c in text if unicodedata.category(c) not in ("Cf", "Cs")).strip()
+
+
+def _reply_object(reply: str) -> dict[str, Any]:
+    found = _objects(_after_reasoning(reply))
+    if not found:
+        raise InvalidReply("the reply holds no JSON object" if reply.strip() else "empty reply")
+    if any(value != found[0] for value in found):
+        raise InvalidReply("the reply holds several JSON objects that differ")
+    return found[0]
+
+
+def _after_reasoning(reply: str) -> str:
+    """Reasoning may hold braces and drafts, and some servers drop its opening tag."""
+    opened = _REASONING_START.match(reply)
+    with suppress(InvalidReply):
+        # A closing tag inside the JSON is only a quote from the text.
+        if not opened and not _REASONING_END.search(_without_objects(reply)):
+            return reply
+    if end := _REASONING_END.search(reply):
+        return reply[end.end() :]
+    if opened:
+        raise InvalidReply("the reply ends inside its reasoning")
+    return reply
+
+
+def _spans(text: str) -> Iterator[tuple[dict[str, Any], int, int]]:
+    """The outermost JSON objects in a text, with where each starts and ends."""
+    decoder = json.JSONDecoder(object_pairs_hook=_without_repeats, strict=False)
+    end = 0
+    while match := _OBJECT_START.search(text, end):
+        try:
+            value, end = decoder.raw_decode(text, match.start())
+        except (ValueError, RecursionError):
+            raise InvalidReply("the reply is not valid JSON") from None
+        yield value, match.start(), end
+
+
+def _objects(text: str) -> list[dict[str, Any]]:
+    return [value for value, _, _ in _spans(text)]
+
+
+def _without_objects(text: str) -> str:
+    for _, start, end in reversed(list(_spans(text))):
+        text = text[:start] + text[end:]
+    return text
+
+
+def _without_repeats(pairs: list[tuple[str, Any]]) -> dict[str, Any]:
+    if len(entries := dict(pairs)) < len(pairs):
+        raise InvalidReply("the reply gives one key twice")
+    return entries

@@ -1,0 +1,31 @@
+"""The options of every command that asks a model."""
+
+from pathlib import Path
+from typing import Annotated
+
+from pydantic import BeforeValidator, Field
+from typing_extensions import TypedDict
+
+
+def comma_separated(value: object) -> object:
+    return [part.strip() for part in value.split(",")] if isinstance(value, str) else value
+
+
+Dollars = Annotated[float, Field(ge=0, allow_inf_nan=False)]
+
+
+class EngineOptions(TypedDict, total=False):
+    api_base: str | None
+    """The address of an OpenAI-compatible server, or of another provider's."""
+    concurrency: Annotated[int, Field(ge=1, le=1024)] | None
+    """The most requests in flight (default 8)."""
+    cache_dir: Path | str | None
+    max_cost: Dollars | None
+    price: Annotated[tuple[Dollars, Dollars], BeforeValidator(comma_separated)] | None
+    """Dollars for a million tokens in and out, where litellm's table lacks the model."""
+    timeout: Annotated[float, Field(gt=0, allow_inf_nan=False)] | None
+    """Seconds for one request (default 180)."""
+    context_tokens: Annotated[int, Field(ge=512)] | None
+    """The model's context (default: litellm's table, else 8,192)."""
+    progress: bool | None
+    """Show a progress bar (default: in a terminal)."""

@@ -1,0 +1,96 @@
+"""Run jobs on a bounded number of threads, with a progress bar and a prompt stop."""
+
+import threading
+import time
+from collections.abc import Callable, Sequence
+from contextvars import ContextVar
+from queue import Empty, SimpleQueue
+from typing import TypeVar
+
+from rich.console import Console
+from rich.progress import MofNCompleteColumn, Progress, TextColumn
+
+Job = TypeVar("Job")
+Result = TypeVar("Result")
+
+cancellation: ContextVar[threading.Event | None] = ContextVar("cancellation", default=None)
+"""Set by an async caller, whose cancelled task must stop the spending too."""
+_GRACE_SECONDS = 1.0
+
+
+class Stopped(Exception):
+    """The work was cancelled, or another worker met a fatal error."""
+
+
+def progress_bar(shown: bool | None) -> Progress:
+    console = Console(stderr=True)
+    _, *columns = Progress.get_default_columns()
+    return Progress(
+        TextColumn("{task.description}", markup=False),
+        *columns,
+        MofNCompleteColumn(),
+        console=console,
+        disable=not (console.is_terminal if shown is None else shown),
+        transient=console.is_terminal,
+        redirect_stdout=False,
+        refresh_per_second=4,
+    )
+
+
+def run_all(
+    work: Callable[[Job], Result],
+    jobs: Sequence[Job],
+    *,
+    workers: int,
+    stop: threading.Event,
+    advance: Callable[[], None],
+    finish: Callable[[], None],
+) -> list[Result]:
+    """Results in the jobs' order. `finish` runs in each worker as it ends."""
+    waiting: SimpleQueue[int] = SimpleQueue()
+    finished: SimpleQueue[BaseException | None] = SimpleQueue()
+    results: dict[int, Result] = {}
+    for index in range(len(jobs)):
+        waiting.put(index)
+
+    def worker() -> None:
+        try:
+            while not stop.is_set():
+                index = waiting.get_nowait()
+                results[index] = work(jobs[index])
+                finished.put(None)
+        except (Empty, Stopped):
+            pass
+        except BaseException as error:
+            finished.put(error)
+            stop.set()
+        finally:
+            finish()
+
+    # Daemons, unlike an executor's threads, let Ctrl-C end the process while a request hangs.
+    threads = [threading.Thread(target=worker, daemon=True) for _ in range(min(workers, len(jobs)))]
+    try:
+        for thread in threads:
+            thread.start()
+        for _ in jobs:
+            if error := _next_finished(finished):
+                raise error
+            advance()
+    except BaseException:
+        stop.set()
+        raise
+    finally:
+        deadline = time.monotonic() + _GRACE_SECONDS
+        for thread in filter(threading.Thread.is_alive, threads):
+            thread.join(max(0, deadline - time.monotonic()))
+    return [results[index] for index in range(len(jobs))]
+
+
+def _next_finished(finished: SimpleQueue[BaseException | None]) -> BaseException | None:
+    cancelled = cancellation.get()
+    while not (cancelled and cancelled.is_set()):
+        try:
+            return finished.get(timeout=0.1)
+        except Empty:
+            continue
+    return Stopped()

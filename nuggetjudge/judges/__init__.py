@@ -1,0 +1,15 @@
+"""Judges turn answers into tasks, and judgments into scores. One a file."""
+
+from nuggetjudge.judges.base import Judge
+from nuggetjudge.judges.nuggets import NuggetJudge
+from nuggetjudge.judges.support import SupportJudge
+from nuggetjudge.records.errors import InputError
+
+JUDGES: dict[str, type[Judge]] = {judge.name: judge for judge in (NuggetJudge, SupportJudge)}
+"""In order of precedence: the first that runs ranks the leaderboard."""
+
+
+def judge_named(name: str) -> type[Judge]:
+    if name not in JUDGES:
+        raise InputError(f"there is no judge '{name}'", fix=f"Choose from {', '.join(JUDGES)}")
+    return JUDGES[name]

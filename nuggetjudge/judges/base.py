@@ -1,0 +1,140 @@
+"""What every judge provides, and the steps that judges which label claims have in common."""
+
+from abc import ABC, abstractmethod
+from collections import defaultdict
+from collections.abc import Generator, Iterable, Sequence
+from dataclasses import dataclass
+from typing import ClassVar
+
+from nuggetjudge.records.errors import InputError
+from nuggetjudge.records.inputs import MARKED_UNJUDGED, Answer, Inputs
+from nuggetjudge.records.judgment import DANGLING, INPUT_LABELS, RULE, Judgment
+from nuggetjudge.records.rubric import Rubric
+from nuggetjudge.records.tasks import Classify, Failure, Item, Outcome
+from nuggetjudge.rubrics import builtin_rubric
+
+Rounds = Generator[list[Classify], list[Outcome], list[Judgment]]
+"""Yields a round of tasks, receives their outcomes, may yield again, and returns judgments."""
+Measures = dict[str, float | None]
+
+
+@dataclass(frozen=True)
+class Case:
+    """One claim to be labelled against one text."""
+
+    judgment: Judgment
+    """Placed by run, topic and item. Already final if there is nothing to ask."""
+    text: str | None = None
+    """None if there is nothing to ask."""
+    query: str = ""
+    context: str = ""
+    given: str | None = None
+    """The label that came with the input."""
+
+
+class Judge(ABC):
+    name: ClassVar[str]
+    protocol: ClassVar[int]
+    """Raise it with any change to the judge that can change a number."""
+    measures: ClassVar[tuple[str, ...]]
+    headline: ClassVar[tuple[str, ...]]
+    """The measures for the terminal. The first one ranks the runs."""
+
+    def __init__(self, rubric: Rubric | None = None) -> None:
+        self.rubric = rubric or builtin_rubric(self.name)
+
+    @abstractmethod
+    def lacks(self, inputs: Inputs) -> str | None:
+        """Why this judge cannot run, with the flag that would enable it."""
+
+    @abstractmethod
+    def has_labels(self, inputs: Inputs) -> bool: ...
+
+    def topics_with_references(self, inputs: Inputs) -> set[str] | None:
+        """None if any topic can be judged."""
+        return None
+
+    @abstractmethod
+    def references_hash(self, inputs: Inputs, topics: Sequence[str]) -> str: ...
+
+    @abstractmethod
+    def cases(self, answer: Answer, inputs: Inputs) -> list[Case]: ...
+
+    @abstractmethod
+    def measure(self, judgments: Sequence[Judgment]) -> Measures:
+        """One answer's scores from its judgments, leaving unjudged items out."""
+
+    def judge(self, answer: Answer, inputs: Inputs) -> Rounds:
+        return self.ask(self.cases(answer, inputs))
+
+    def ask(self, cases: Sequence[Case]) -> Rounds:
+        """Label cases in one round, those that share a text together."""
+        by_text: dict[tuple[str, str], list[int]] = defaultdict(list)
+        for index, case in enumerate(cases):
+            if case.text is not None:
+                by_text[case.text, case.query].append(index)
+        tasks, batches = [], []
+        for (text, query), indices in by_text.items():
+            for start in range(0, len(indices), self.rubric.batch_size):
+                batch = indices[start : start + self.rubric.batch_size]
+                items = (
+                    Item(text=cases[i].judgment.claim or "", context=cases[i].context)
+                    for i in batch
+                )
+                tasks.append(Classify(rubric=self.rubric, text=text, query=query, items=(*items,)))
+                batches.append(batch)
+        outcomes = yield tasks
+        judgments = [case.judgment for case in cases]
+        credits = self.rubric.credits
+        for batch, outcome in zip(batches, outcomes, strict=True):
+            for index, result in zip(batch, outcome, strict=True):
+                judgments[index] = (
+                    judgments[index].unjudged("failed", **dict(result))
+                    if isinstance(result, Failure)
+                    else judgments[index].labelled(value=credits[result.label], **dict(result))
+                )
+        return judgments
+
+    def from_labels(self, answer: Answer, inputs: Inputs) -> list[Judgment]:
+        return [self._given(case) for case in self.cases(answer, inputs)]
+
+    def _given(self, case: Case) -> Judgment:
+        judgment = case.judgment
+        if judgment.rater == RULE and (case.given is None or DANGLING in judgment.flags):
+            return judgment
+        if case.given in (None, MARKED_UNJUDGED):
+            reason = "the input marks it as unjudged" if case.given else "the input has no label"
+            return judgment.unjudged("unavailable", reason, rater=INPUT_LABELS)
+        if case.given not in self.rubric.credits:
+            problem = f"the input has the label '{case.given}', and the rubric does not"
+            raise InputError(problem, fix="Keep the labels' names in a rubric for --use-labels")
+        value = self.rubric.credits[case.given]
+        return judgment.labelled(case.given, value, INPUT_LABELS, reason=None)
+
+    def blank(self, answer: Answer, item: str, **fields: object) -> Judgment:
+        place = {"run": answer.run, "topic": answer.topic, "judge": self.name, "item": item}
+        return Judgment.model_validate(place | fields | {"status": "unavailable", "rater": "none"})
+
+    def fault(self, judgment: Judgment, reason: str, *flags: str) -> Case:
+        """A fault of the judged system, which scores 0 without anyone being asked."""
+        lowest = self.rubric.scale[0].name
+        return Case(judgment.labelled(lowest, 0.0, RULE, reason=reason, flags=flags))
+
+
+def no_answer(answer: Answer) -> str | None:
+    if answer.skipped:
+        return "the run skipped this topic"
+    return None if answer.text else "the answer is empty"
+
+
+def strict(credit: float) -> float:
+    return float(credit == 1)
+
+
+def mean(pairs: Iterable[tuple[float, float]]) -> float | None:
+    """The mean of (value, weight) pairs, or None if they weigh nothing."""
+    total = weights = 0.0
+    for value, weight in pairs:
+        total += value * weight
+        weights += weight
+    return total / weights if weights else None

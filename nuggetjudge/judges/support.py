@@ -1,0 +1,107 @@
+"""Citation support: do the cited passages back the sentences that cite them?"""
+
+import re
+from collections import defaultdict
+from collections.abc import Sequence
+from dataclasses import replace
+
+from nuggetjudge.judges.base import Case, Judge, Measures, no_answer, strict
+from nuggetjudge.records.inputs import MARKED_UNJUDGED, Answer, Citation, Inputs, Sentence
+from nuggetjudge.records.judgment import (
+    ALL_UNJUDGED,
+    DANGLING,
+    RULE,
+    Judgment,
+    content_hash,
+)
+from nuggetjudge.text.spans import sentences
+
+_MARKER = re.compile(r"[\[【]|https?://")
+
+
+class SupportJudge(Judge):
+    name = "support"
+    protocol = 1
+    measures = tuple(
+        f"support_{kind}{variant}"
+        for variant in ("", "_strict", "_all", "_all_strict")
+        for kind in ("precision", "recall")
+    )
+    headline = ("support_precision", "support_recall")
+
+    def lacks(self, inputs: Inputs) -> str | None:
+        if inputs.passages_hash or any(answer.passages for answer in inputs.answers):
+            return None
+        return "no cited text is at hand; give it with --passages"
+
+    def has_labels(self, inputs: Inputs) -> bool:
+        return any(citation.label for answer in inputs.answers for citation in answer.citations)
+
+    def references_hash(self, inputs: Inputs, topics: Sequence[str]) -> str:
+        return inputs.passages_hash or "in-run"
+
+    def cases(self, answer: Answer, inputs: Inputs) -> list[Case]:
+        if not answer.text and not answer.sentences:
+            return [self.fault(self.blank(answer, "s0:"), no_answer(answer) or "")]
+        if answer.sentences is None and _MARKER.search(answer.text):
+            reason = "citations in running text are not read; give the answer as a sentence list"
+            return [Case(self.blank(answer, "s0:?", position=0, reason=reason))]
+        listed = answer.sentences or [Sentence(text=text) for text in sentences(answer.text)]
+        cases = []
+        for index, sentence in enumerate(listed):
+            if not sentence.citations:
+                uncited = self.blank(answer, f"s{index}:", claim=sentence.text)
+                cases.append(self.fault(uncited, "the sentence cites nothing"))
+            for position, citation in enumerate(sentence.citations):
+                item = f"s{index}:{citation.docid}"
+                judgment = self.blank(answer, item, claim=sentence.text, position=position)
+                case = self._cited(judgment, citation, answer, inputs)
+                before = listed[index - 1].text if index else ""
+                cases.append(replace(case, context=before, given=citation.label))
+        return cases
+
+    def _cited(
+        self, judgment: Judgment, citation: Citation, answer: Answer, inputs: Inputs
+    ) -> Case:
+        if citation.dangling:
+            return self.fault(judgment, "the citation is not among the references", DANGLING)
+        if not judgment.claim:
+            return self.fault(judgment, "the sentence is empty")
+        collection = inputs.passages.get(answer.topic, {})
+        for source, passages in (("passages", collection), ("run", answer.passages)):
+            if passage := passages.get(citation.docid):
+                hashed = content_hash(judgment.claim, passage.shown)
+                update = {"source": source, "content_hash": hashed}
+                return Case(judgment.model_copy(update=update), passage.shown)
+        return Case(judgment.unjudged("unavailable", "the cited passage has no text"))
+
+    def from_labels(self, answer: Answer, inputs: Inputs) -> list[Judgment]:
+        judgments = super().from_labels(answer, inputs)
+        if {citation.label for citation in answer.citations} != {MARKED_UNJUDGED}:
+            return judgments
+        flagged = {"flags": (ALL_UNJUDGED,)}
+        return [j if j.rater == RULE else j.model_copy(update=flagged) for j in judgments]
+
+    def measure(self, judgments: Sequence[Judgment]) -> Measures:
+        if any(ALL_UNJUDGED in j.flags and j.value is None for j in judgments):
+            return dict.fromkeys(self.measures, 0.0)
+        cited: dict[str, list[float | None]] = defaultdict(list)
+        uncited = 0
+        for judgment in sorted(judgments, key=lambda judgment: judgment.position or 0):
+            sentence, _, docid = judgment.item.partition(":")
+            if docid:
+                cited[sentence].append(judgment.value)
+            else:
+                uncited += 1
+        scores: Measures = {}
+        for scope, citations in (("", slice(1)), ("_all", slice(None))):
+            judged = [[v for v in values[citations] if v is not None] for values in cited.values()]
+            judged = [values for values in judged if values]
+            # The uncited sentences alone would give recall 0, where in truth it is unknown.
+            unknown = bool(cited) and not judged
+            for suffix, credit in (("", float), ("_strict", strict)):
+                total = sum(sum(map(credit, values)) / len(values) for values in judged)
+                for kind, size in (("precision", len(judged)), ("recall", len(judged) + uncited)):
+                    name = f"support_{kind}{scope}{suffix}"
+                    scores[name] = None if unknown else total / max(size, 1)
+        return scores

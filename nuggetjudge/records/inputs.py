@@ -1,0 +1,77 @@
+"""What is judged, and what it is judged against."""
+
+from typing import Literal
+
+from nuggetjudge.records.base import Record
+
+MARKED_UNJUDGED = "unjudged"
+"""Stands for a label that an input file marks as failed, such as NIST's "-1"."""
+
+
+class Citation(Record):
+    docid: str
+    dangling: bool = False
+    """It points outside the answer's own references."""
+    label: str | None = None
+
+
+class Sentence(Record):
+    text: str
+    citations: tuple[Citation, ...] = ()
+
+
+class Nugget(Record):
+    id: str
+    text: str
+    importance: Literal["vital", "okay"] = "vital"
+
+
+class Passage(Record):
+    docid: str
+    text: str
+    title: str = ""
+    url: str = ""
+
+    @property
+    def shown(self) -> str:
+        """The passage as a judge reads it."""
+        return f"{self.title}\n{self.text}" if self.title else self.text
+
+
+class Answer(Record):
+    run: str
+    topic: str
+    query: str = ""
+    text: str = ""
+    sentences: tuple[Sentence, ...] | None = None
+    """None when the answer came as running text."""
+    passages: dict[str, Passage] = {}
+    """Text that the run itself gives for its sources."""
+    nuggets: tuple[Nugget, ...] = ()
+    nugget_labels: dict[str, str] = {}
+    """Labels from an assignment file, by the nugget's text."""
+    skipped: bool = False
+    """The run has no answer for this topic."""
+
+    @property
+    def citations(self) -> list[Citation]:
+        return [citation for sentence in self.sentences or () for citation in sentence.citations]
+
+
+class Inputs(Record):
+    answers: tuple[Answer, ...]
+    topics: tuple[str, ...] | None = None
+    """The topics that the user asked for, if any."""
+    queries: dict[str, str] = {}
+    nuggets: dict[str, tuple[Nugget, ...]] = {}
+    passages: dict[str, dict[str, Passage]] = {}
+    """The cited passages, by topic and then by document id."""
+    passages_hash: str | None = None
+    """Of the whole collection, so that it does not depend on what was cited."""
+
+    @property
+    def runs(self) -> list[str]:
+        return sorted({answer.run for answer in self.answers})
+
+    def query(self, answer: Answer) -> str:
+        return self.queries.get(answer.topic) or answer.query

@@ -1,0 +1,77 @@
+"""A verdict placed by run, topic and item: the one thing that every measure is made of."""
+
+from typing import Literal, Self
+
+from pydantic import model_validator
+
+from nuggetjudge.records.base import Record, digest
+
+Status = Literal["judged", "failed", "unavailable"]
+STATUSES: tuple[Status, ...] = ("judged", "failed", "unavailable")
+
+RULE = "rule"
+"""The rater of a fault of the judged system, such as an uncited sentence."""
+INPUT_LABELS = "labels"
+"""The rater of a label that came with the input."""
+
+OVER_BUDGET = "over_budget"
+QUOTE_NOT_FOUND = "quote_not_found"
+WINDOWED = "windowed"
+NO_TEMPERATURE = "temperature_dropped"
+ALL_UNJUDGED = "all_marked_unjudged"
+DANGLING = "dangling_citation"
+
+FLAG_MEANINGS = {
+    OVER_BUDGET: "were not asked, because the budget ran out",
+    QUOTE_NOT_FOUND: "came with a quote that is not in the text; the label stands without it",
+    WINDOWED: "were made in windows, the text being too long for the model; the best one counts",
+    NO_TEMPERATURE: "were made at the model's own temperature, since it rejects the parameter",
+    ALL_UNJUDGED: 'are in answers whose citations are all "-1", which score 0 as in NIST\'s tables',
+    DANGLING: "are of citations that point outside the answer's own references, and score 0",
+}
+
+
+class Judgment(Record):
+    """One line of `judgments.jsonl`."""
+
+    run: str | None
+    topic: str
+    judge: str
+    item: str
+    status: Status = "judged"
+    label: str | None = None
+    value: float | None = None
+    """The label's credit. None unless judged."""
+    weight: float = 1.0
+    rater: str = INPUT_LABELS
+    content_hash: str | None = None
+    claim: str | None = None
+    """The nugget or sentence that was judged."""
+    position: int | None = None
+    """A citation's place among those of its sentence, from 0."""
+    source: str | None = None
+    """Where a cited passage's text came from: `passages` or `run`."""
+    probabilities: dict[str, float] | None = None
+    evidence: str | None = None
+    reason: str | None = None
+    repeat: int | None = None
+    flags: tuple[str, ...] = ()
+
+    @model_validator(mode="after")
+    def _value_only_when_judged(self) -> Self:
+        if (self.value is not None) != (self.status == "judged"):
+            raise ValueError("a judgment has a value if its status is 'judged', and only then")
+        return self
+
+    def labelled(self, label: str, value: float, rater: str, **more: object) -> "Judgment":
+        update = {"status": "judged", "label": label, "value": value, "rater": rater}
+        return self.model_copy(update=update | more)
+
+    def unjudged(self, status: Status, reason: str, **more: object) -> "Judgment":
+        update = {"status": status, "label": None, "value": None, "reason": reason}
+        return self.model_copy(update=update | more)
+
+
+def content_hash(claim: str, text: str) -> str:
+    """Identifies the texts judged. Spacing does not count, so labels survive reformatting."""
+    return digest([" ".join(claim.split()), " ".join(text.split())], 16)

@@ -1,0 +1,56 @@
+"""A rubric: what to decide, on which scale, and for how much credit."""
+
+from typing import Annotated, Self
+
+from pydantic import ConfigDict, Field, StringConstraints, model_validator
+
+from nuggetjudge.records.base import Record, digest
+
+Text = Annotated[str, StringConstraints(strip_whitespace=True, min_length=1)]
+Share = Annotated[float, Field(ge=0, le=1)]
+
+
+class Label(Record):
+    model_config = ConfigDict(extra="forbid")
+
+    name: Text
+    credit: Share
+    meaning: Text
+    overlap: Share | None = None
+    """The share of an item's words from which the lexical engine gives this label."""
+
+
+class Rubric(Record):
+    model_config = ConfigDict(extra="forbid")
+
+    format_version: int = Field(default=1, ge=1, le=1)
+    name: Text
+    instructions: Text
+    text_name: Text = "text"
+    items_name: Text = "items"
+    batch_size: int = Field(default=10, ge=1, le=100)
+    labels: tuple[Label, ...] = Field(min_length=2)
+
+    @model_validator(mode="after")
+    def _check(self) -> Self:
+        if len({label.name.casefold() for label in self.labels}) < len(self.labels):
+            raise ValueError("two labels have the same name")
+        if (self.scale[0].credit, self.scale[-1].credit) != (0, 1):
+            raise ValueError("one label must have credit 0 and one credit 1")
+        if len({self.text_name, self.items_name, "question"}) < 3:
+            raise ValueError("text_name and items_name must differ, and not be 'question'")
+        return self
+
+    @property
+    def scale(self) -> list[Label]:
+        """The labels from least to most credit."""
+        return sorted(self.labels, key=lambda label: label.credit)
+
+    @property
+    def credits(self) -> dict[str, float]:
+        return {label.name: label.credit for label in self.scale}
+
+    @property
+    def hash(self) -> str:
+        # Defaults are left out so that a field added later does not empty users' caches.
+        return digest(self.model_dump(exclude_defaults=True), 8)

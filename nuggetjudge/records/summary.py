@@ -1,0 +1,58 @@
+"""The leaderboard and all else in `summary.json`."""
+
+from typing import Literal
+
+from nuggetjudge.records.base import Record
+from nuggetjudge.records.judgment import Status
+from nuggetjudge.records.tasks import Usage
+
+FORMAT_VERSION = 1
+Policy = Literal["exclude", "zero", "fail"]
+
+
+class Mean(Record):
+    """A run's mean on one measure."""
+
+    value: float | None
+    """None when it is left out; `reason` says why."""
+    low: float | None = None
+    high: float | None = None
+    """With `low`, Student's 95% interval over topics. None with fewer than two topics."""
+    lowest: float | None = None
+    highest: float | None = None
+    """With `lowest`, the means that the unjudged items leave possible."""
+    topics: int = 0
+    reason: str | None = None
+
+
+class Standing(Record):
+    """One run's row of the leaderboard."""
+
+    run: str
+    rank: int | None
+    provisional: bool
+    measures: dict[str, Mean]
+    counts: dict[str, dict[Status, int]]
+    """Judgments by judge and status."""
+
+
+class JudgeSummary(Record):
+    rater: str
+    baseline: bool = False
+    topics: tuple[str, ...]
+    measures: tuple[str, ...]
+    headline: tuple[str, ...]
+    counts: dict[Status, int]
+
+
+class Summary(Record):
+    format_version: int = FORMAT_VERSION
+    signature: dict[str, str]
+    ranked_by: str
+    provisional: bool
+    unjudged: Policy
+    leaderboard: tuple[Standing, ...]
+    judges: dict[str, JudgeSummary]
+    counts: dict[Status, int]
+    usage: Usage
+    warnings: tuple[str, ...]

@@ -1,0 +1,60 @@
+"""What judges ask and engines answer."""
+
+from nuggetjudge.records.base import Record
+from nuggetjudge.records.rubric import Rubric
+
+
+class Item(Record):
+    text: str
+    context: str = ""
+    """What came just before it, to make sense of words like "it". Never judged itself."""
+
+
+class Classify(Record):
+    """Give each item one of the rubric's labels, against one text."""
+
+    rubric: Rubric
+    text: str
+    items: tuple[Item, ...]
+    query: str = ""
+    repeat: int = 0
+    """Sets apart askings of the same thing, to measure how stable a judge is."""
+
+
+class Verdict(Record):
+    label: str
+    rater: str
+    reason: str | None = None
+    evidence: str | None = None
+    """A piece of the text, to the letter."""
+    probabilities: dict[str, float] | None = None
+    flags: tuple[str, ...] = ()
+
+
+class Failure(Record):
+    """The engine has no valid verdict."""
+
+    rater: str
+    reason: str
+    flags: tuple[str, ...] = ()
+
+
+Outcome = tuple[Verdict | Failure, ...]
+"""One entry for each item of a task, in the task's order."""
+
+
+class Usage(Record):
+    """What an engine was asked, or in a dry run what it would be."""
+
+    tasks: int = 0
+    cached: int = 0
+    calls: int = 0
+    input_tokens: int = 0
+    output_tokens: int = 0
+    cost: float | None = 0.0
+    """In US dollars. None when the model's price is unknown."""
+
+    def __add__(self, other: "Usage") -> "Usage":
+        counts = {name: value + getattr(other, name) for name, value in self if name != "cost"}
+        cost = None if self.cost is None or other.cost is None else self.cost + other.cost
+        return Usage(**counts, cost=cost)

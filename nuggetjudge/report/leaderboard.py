@@ -1,0 +1,61 @@
+"""The leaderboard in the terminal."""
+
+from nuggetjudge.records.errors import count
+from nuggetjudge.records.summary import Standing, Summary
+from nuggetjudge.records.tasks import Usage
+from nuggetjudge.report.terminal import table, with_interval
+
+
+def leaderboard_lines(summary: Summary) -> list[str]:
+    lines = []
+    for name, judge in summary.judges.items():
+        gaps = judge.counts["failed"] or judge.counts["unavailable"]
+        header = [
+            "rank",
+            "run",
+            *judge.headline,
+            "judged",
+            *(["topics", "possible"] if gaps else []),
+        ]
+        rows = [_row(standing, name, summary)[: len(header)] for standing in summary.leaderboard]
+        counts = ", ".join(f"{number:,} {status}" for status, number in judge.counts.items())
+        lines += ["", *table(header, rows)]
+        lines += [f"{count(len(judge.topics), 'topic')}; {counts}", summary.signature[name]]
+        if gaps:
+            lines.append(f"possible: {judge.headline[0]} if all that is unjudged scored 0, or 1.")
+    order = f"Ranked by {summary.ranked_by}."
+    if summary.provisional:
+        order = "Provisional, without ranks: the budget ran out."
+    lines += ["", f"{order} In brackets: 95% intervals over topics."]
+    if summary.usage.calls or summary.usage.cached:
+        lines.append(usage_line(summary.usage))
+    return lines
+
+
+def _row(standing: Standing, name: str, summary: Summary) -> list[str]:
+    means = [standing.measures[measure] for measure in summary.judges[name].headline]
+    counts, first = standing.counts[name], means[0]
+    return [
+        str(standing.rank or "-"),
+        standing.run,
+        *(with_interval(mean.value, mean.low, mean.high) for mean in means),
+        f"{counts['judged']}/{sum(counts.values())}",
+        str(first.topics),
+        "-" if first.lowest is None else f"{first.lowest:.3f} to {first.highest:.3f}",
+    ]
+
+
+def usage_line(usage: Usage) -> str:
+    line = f"{count(usage.tasks, 'task')}, {usage.cached:,} from the cache; "
+    line += count(usage.calls, "LLM call")
+    if not usage.calls:
+        return line + "."
+    cost = "unknown (give --price)" if usage.cost is None else f"${usage.cost:.4f}"
+    return f"{line}, {usage.input_tokens:,} tokens in and {usage.output_tokens:,} out; cost {cost}."
+
+
+def dry_run_lines(estimate: Usage) -> list[str]:
+    lines = ["", "Dry run: no LLM was asked, and no result written.", usage_line(estimate)]
+    if estimate.calls:
+        lines.append("Tokens and cost are estimates; retries and a model's reasoning come on top.")
+    return lines

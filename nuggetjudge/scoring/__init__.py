@@ -1,0 +1,1 @@
+"""Plan what to judge, ask an engine, and aggregate the judgments."""

@@ -1,0 +1,40 @@
+"""Drive the judges in rounds: gather all tasks, answer them together, hand back the outcomes."""
+
+from collections.abc import Iterable, Sequence
+from contextlib import suppress
+from itertools import islice
+
+from nuggetjudge.engines.base import Engine
+from nuggetjudge.judges.base import Rounds
+from nuggetjudge.records.judgment import Judgment
+from nuggetjudge.records.tasks import Classify, Outcome, Usage
+
+
+def ask(work: Sequence[Rounds], engine: Engine, repeat: int = 0) -> list[Judgment]:
+    finished: dict[int, list[Judgment]] = {}
+    outcomes: dict[int, list[Outcome] | None] = dict.fromkeys(range(len(work)))
+    while outcomes:
+        waiting: dict[int, list[Classify]] = {}
+        for index, received in outcomes.items():
+            try:
+                rounds = work[index]
+                waiting[index] = next(rounds) if received is None else rounds.send(received)
+            except StopIteration as end:
+                finished[index] = end.value
+        answered = iter(engine.answer(_tasks(waiting.values(), repeat)))
+        outcomes = {index: list(islice(answered, len(tasks))) for index, tasks in waiting.items()}
+    return [judgment for index in range(len(work)) for judgment in finished[index]]
+
+
+def estimate(work: Sequence[Rounds], engine: Engine, repeat: int = 0) -> Usage:
+    """What the first round would take. Later ones depend on its verdicts."""
+    first_rounds = []
+    for rounds in work:
+        with suppress(StopIteration):
+            first_rounds.append(next(rounds))
+    return engine.estimate(_tasks(first_rounds, repeat))
+
+
+def _tasks(rounds: Iterable[list[Classify]], repeat: int) -> list[Classify]:
+    tasks = [task for tasks in rounds for task in tasks]
+    return [task.model_copy(update={"repeat": repeat}) for task in tasks] if repeat else tasks

@@ -1,0 +1,117 @@
+"""What every public function shares: the settings file, checked options, and an async twin."""
+
+import asyncio
+import difflib
+import inspect
+import threading
+import tomllib
+from collections.abc import Callable, Coroutine, Iterable
+from functools import cache, wraps
+from pathlib import Path
+from typing import Any, ParamSpec, TypeVar, get_args, get_type_hints
+
+from pydantic import TypeAdapter, ValidationError
+
+from nuggetjudge.data.files import read_text
+from nuggetjudge.data.rows import Source
+from nuggetjudge.engines.workers import cancellation
+from nuggetjudge.records.errors import InputError, Warnings, log
+
+SETTINGS_FILE = Path("nuggetjudge.toml")
+_COMMANDS = ("score", "validate")
+P = ParamSpec("P")
+R = TypeVar("R")
+
+
+def command(name: str) -> Callable[[Callable[P, R]], Callable[P, R]]:
+    """Fill in a function's keywords from the settings file, and check them against its hints."""
+
+    def decorate(function: Callable[P, R]) -> Callable[P, R]:
+        @wraps(function)
+        def call(*args: P.args, **kwargs: P.kwargs) -> R:
+            hints = _option_hints(function)
+            given = {key: value for key, value in kwargs.items() if value is not None}
+            positional = list(inspect.signature(function).parameters)[: len(args)]
+            stored = {k: v for k, v in settings(name, hints).items() if k not in positional}
+            if used := [key for key in stored if key not in given]:
+                log.info("From %s: %s", SETTINGS_FILE, ", ".join(used))
+            options = {
+                key: _checked(key, value, hints, "" if key in given else str(SETTINGS_FILE))
+                for key, value in (stored | given).items()
+            }
+            return function(*args, **options)  # type: ignore[arg-type]
+
+        return call
+
+    return decorate
+
+
+@cache
+def _option_hints(function: Callable[..., Any]) -> dict[str, Any]:
+    hints = get_type_hints(function, include_extras=True)
+    del hints["return"]
+    for unpacked in get_args(hints.pop("options", None)):
+        hints |= get_type_hints(unpacked, include_extras=True)
+    return hints
+
+
+def _checked(key: str, value: object, hints: dict[str, Any], where: str) -> object:
+    if key not in hints:
+        raise _unknown(key, hints, where)
+    if set(get_args(Source)) <= set(get_args(hints[key])):
+        return value  # Data is checked as it is read.
+    try:
+        return TypeAdapter(hints[key]).validate_python(value)
+    except ValidationError as error:
+        place = f"{where}, " if where else ""
+        problem = error.errors()[0]["msg"].replace("Input", "it")
+        raise InputError(problem, where=f"{place}option --{key.replace('_', '-')}") from None
+
+
+def _unknown(key: str, known: Iterable[str], where: str) -> InputError:
+    close = difflib.get_close_matches(key, list(known), 1)
+    fix = f"Did you mean '{close[0]}'?" if close else ""
+    return InputError(f"there is no option '{key}'", where=where, fix=fix)
+
+
+def settings(name: str, options: Iterable[str]) -> dict[str, Any]:
+    """A command's own table, over the keys at the top, which hold for all that have them."""
+    if not SETTINGS_FILE.is_file():
+        return {}
+    try:
+        table = tomllib.loads(read_text(SETTINGS_FILE, Warnings()))
+    except tomllib.TOMLDecodeError as error:
+        raise InputError(f"not valid TOML: {error}", where=str(SETTINGS_FILE)) from None
+    top = {key.replace("-", "_"): value for key, value in table.items() if key not in _COMMANDS}
+    own = table.get(name, {})
+    if not isinstance(own, dict):
+        raise InputError(f"write this as a table, [{name}]", where=str(SETTINGS_FILE), field=name)
+    for key in top.keys() - set(options):
+        if key not in (known := _every_option()):
+            raise _unknown(key, known, str(SETTINGS_FILE))
+    shared = {key: value for key, value in top.items() if key in options}
+    return shared | {key.replace("-", "_"): value for key, value in own.items()}
+
+
+def _every_option() -> set[str]:
+    import nuggetjudge
+
+    functions = (inspect.unwrap(getattr(nuggetjudge, name)) for name in _COMMANDS)
+    return {option for function in functions for option in _option_hints(function)}
+
+
+def asynchronous(function: Callable[P, R]) -> Callable[P, Coroutine[Any, Any, R]]:
+    """The same function for an event loop, which it never blocks. Cancelling it stops the work."""
+
+    @wraps(function)
+    async def call(*args: P.args, **kwargs: P.kwargs) -> R:
+        cancelled = threading.Event()
+        token = cancellation.set(cancelled)
+        try:
+            return await asyncio.to_thread(function, *args, **kwargs)
+        finally:
+            cancelled.set()
+            cancellation.reset(token)
+
+    call.__name__ = call.__qualname__ = f"a{function.__name__}"
+    return call

@@ -1,0 +1,31 @@
+"""One line a judge, with all that changes its numbers."""
+
+from collections.abc import Sequence
+
+from nuggetjudge.engines.base import Engine
+from nuggetjudge.records.base import digest
+from nuggetjudge.records.inputs import Inputs
+from nuggetjudge.records.judgment import INPUT_LABELS, NO_TEMPERATURE, Judgment
+from nuggetjudge.records.summary import Policy
+from nuggetjudge.scoring.plan import Assignment
+
+
+def signature(
+    assignment: Assignment,
+    engine: Engine | None,
+    inputs: Inputs,
+    policy: Policy,
+    judgments: Sequence[Judgment],
+) -> str:
+    judge, topics = assignment.judge, assignment.topics
+    fields = engine.signature(judge.rubric) if engine else {"model": INPUT_LABELS}
+    if any(NO_TEMPERATURE in judgment.flags for judgment in judgments):
+        fields["temperature"] = "default"
+    fields |= {
+        "rubric": judge.rubric.hash,
+        "refs": judge.references_hash(inputs, topics),
+        "topics": f"{len(topics)}-{digest(topics, 6)}",
+        "unjudged": policy,
+        "protocol": str(judge.protocol),
+    }
+    return "|".join([judge.name, *(f"{name}={value}" for name, value in fields.items())])

@@ -1,0 +1,47 @@
+import os
+
+import pytest
+from hypothesis import HealthCheck, settings
+
+from tests.helpers import DATA
+from tests.standin import StandIn
+
+settings.register_profile(
+    "seeded",
+    derandomize=True,
+    database=None,
+    deadline=None,
+    max_examples=60,
+    suppress_health_check=list(HealthCheck),
+)
+settings.load_profile("seeded")
+
+
+@pytest.fixture(autouse=True)
+def own_folder(tmp_path, monkeypatch):
+    """Each test has its own working folder and cache, and none of the developer's keys."""
+    monkeypatch.chdir(tmp_path)
+    monkeypatch.setenv("NUGGETJUDGE_CACHE", str(tmp_path / "cache"))
+    monkeypatch.delenv("NUGGETJUDGE_DATA", raising=False)
+    for name in [name for name in os.environ if name.startswith(("OPENAI_", "ANTHROPIC_"))]:
+        monkeypatch.delenv(name)
+
+
+@pytest.fixture
+def data(own_folder, monkeypatch):
+    if not (DATA / "trec-rag-2024").is_dir():
+        reason = "the public data sets are absent; point NUGGETJUDGE_DATA at them"
+        (pytest.fail if os.environ.get("NUGGETJUDGE_REQUIRE_DATA") else pytest.skip)(reason)
+    monkeypatch.setenv("NUGGETJUDGE_DATA", str(DATA))
+    return DATA
+
+
+@pytest.fixture
+def rag24(data):
+    return data / "trec-rag-2024"
+
+
+@pytest.fixture
+def server():
+    with StandIn() as standin:
+        yield standin

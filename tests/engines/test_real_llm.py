@@ -1,0 +1,22 @@
+"""Run by `make test-llm`. SmolLM2 proves the wire path; it is no judge, so no label is checked."""
+
+import os
+
+import pytest
+
+from nuggetjudge import score
+from tests.helpers import DEMO, DEMO_INPUTS, labels
+
+API_BASE = os.environ.get("LLAMA_API_BASE")
+LLAMA = {"model": "openai/local", "api_base": API_BASE, "concurrency": 1, "context_tokens": 4096}
+pytestmark = pytest.mark.skipif(not API_BASE, reason="needs a llama.cpp server: make test-llm")
+
+
+def test_a_real_model_gives_valid_verdicts_that_are_cached():
+    first = score(DEMO / "runs/terse.jsonl", **DEMO_INPUTS, **LLAMA)
+    print(first.summary.counts, first.summary.usage)
+    assert first.summary.counts["judged"] > first.summary.counts["failed"]
+    assert first.summary.usage.output_tokens > 0
+    second = score(DEMO / "runs/terse.jsonl", **DEMO_INPUTS, **LLAMA, price=(1, 1), max_cost=0)
+    assert labels(second) == labels(first)
+    assert second.summary.usage.calls == 0
