@@ -17,7 +17,7 @@ async def main() -> None:
     rows = map(json.loads, ASSIGNMENTS.read_text().splitlines())
     await asyncio.gather(
         *(
-            peer.async_assign(
+            peer.assign(
                 row["query"],
                 row["answer_text"],
                 [ScoredNugget(text=n["text"], importance=n["importance"]) for n in row["nuggets"]],

@@ -1,6 +1,8 @@
 """Runs: TREC's formats, nuggetizer's assignments, NIST's support files and plain tables."""
 
-from collections.abc import Iterator, Mapping
+import unicodedata
+from collections import defaultdict
+from collections.abc import Iterable, Iterator, Mapping
 from pathlib import Path
 
 from nuggetjudge.data.citations import own_passages, parse_sentences
@@ -39,9 +41,21 @@ def read_answers(source: Source, warnings: Warnings) -> tuple[Answer, ...]:
         )
     if not answers:
         raise InputError("no run was given", fix="Name a file or folder of answers")
+    _refuse_split_runs(answers)
     if spaced := [name for key in answers for name in key if " " in name]:
         warnings.add(f"Tools that split scores.tsv at spaces will misread the ids {some(spaced)}.")
     return tuple(answers[key][0] for key in sorted(answers))
+
+
+def _refuse_split_runs(answered: Iterable[tuple[str, str]]) -> None:
+    """`Mine` and `mine` with no topic in common are likely one run, which would score as two."""
+    topics: dict[str, dict[str, set[str]]] = defaultdict(lambda: defaultdict(set))
+    for run, topic in answered:
+        topics[unicodedata.normalize("NFKC", run).casefold().rstrip(".")][run].add(topic)
+    for spellings in topics.values():
+        if len(spellings) > 1 and not set.intersection(*spellings.values()):
+            problem = f"the run names {some(map(ascii, spellings))} look like one run, spelt apart"
+            raise InputError(problem, field="run_id", fix="Spell them alike, or clearly apart")
 
 
 def parse_answer(row: Row, default_run: str, warnings: Warnings) -> Answer:

@@ -4,6 +4,7 @@ import ast
 import json
 import math
 import re
+import unicodedata
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, field
 from functools import lru_cache
@@ -42,7 +43,7 @@ class Shape:
 @lru_cache(maxsize=4096)
 def plain(name: str) -> str:
     """A name without case, spaces or punctuation: `Topic ID` is `topic_id`."""
-    return re.sub(r"[\W_]+", "", name).casefold()
+    return re.sub(r"[\W_]+", "", unicodedata.normalize("NFKC", name)).casefold()
 
 
 @lru_cache(maxsize=4096)
@@ -109,7 +110,7 @@ class Row:
         if "\t" in text or len(text.splitlines()) > 1:
             raise self.error(name, "the id holds a tab or a line break", "Remove it")
         whole = _WHOLE_FLOAT.fullmatch(text)
-        return whole[1] if whole else text
+        return whole[1] if whole else unicodedata.normalize("NFC", text)
 
     def optional_id(self, names: Names) -> str | None:
         return self.id(names) if self.text(names) else None

@@ -9,7 +9,10 @@ from nuggetjudge.data.files import MAX_RECORD, too_long
 from nuggetjudge.records.errors import InputError
 
 MAX_DEPTH = 64
-_SPACE = re.compile(r"[\s\ufeff]*")  # Files joined with `cat` keep their BOMs.
+# Between records may stand comments, a chat's code fences, and the BOMs of joined files.
+_BETWEEN = r"(?:[\s\ufeff]+|(?:```|//|#).*)*+"
+_SPACE = re.compile(_BETWEEN)
+JSON_START = re.compile(_BETWEEN + r"(\{|\[\s*([\[\]{\"]|$))")
 _LONGEST_TOKEN = 16  # An error this near the end of the buffer may only mean that more is to come.
 
 

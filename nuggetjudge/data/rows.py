@@ -1,7 +1,6 @@
 """Rows from any source: files and folders, known by their content, or Python objects."""
 
 import os
-import re
 import sys
 from collections.abc import Iterable, Iterator, Mapping
 from itertools import chain
@@ -10,7 +9,7 @@ from typing import Any, TypeAlias
 
 from nuggetjudge.data.fields import Row, Shape, describe, matching_keys, plain, unpacked
 from nuggetjudge.data.files import files_in, lines, open_bytes, text_chunks
-from nuggetjudge.data.json_stream import json_records
+from nuggetjudge.data.json_stream import JSON_START, json_records
 from nuggetjudge.data.tables import delimited_rows, sheet_rows
 from nuggetjudge.records.errors import InputError, Warnings
 
@@ -19,7 +18,6 @@ Source: TypeAlias = PathLike | Mapping[Any, Any] | Iterable[Any]
 """A path, a dict, a DataFrame, or a list of any of these."""
 
 _SPREADSHEET_MAGIC = (b"PK\x03\x04", b"\xd0\xcf\x11\xe0")
-_JSON_START = re.compile(r"[\s\ufeff]*(\{|\[\s*([\[\]{\"]|$))")
 _WRAPPERS = ("data", "rows", "records", "results", "items")
 
 
@@ -57,7 +55,7 @@ def _file_rows(path: Path, shape: Shape, warnings: Warnings) -> Iterator[Row]:
             return
         chunks = text_chunks(file, name, warnings)
         start = next(chunks, "")
-        if _JSON_START.match(start):
+        if JSON_START.match(start):
             for where, value in json_records(chain([start], chunks), name):
                 yield from _record_rows(value, where, shape)
         elif start.strip():

@@ -107,7 +107,7 @@ def _under_header(header: Cells, body: Numbered, shape: Shape) -> Iterator[Row]:
     width = max(index for index, name in enumerate(names) if name) + 1
     for where, cells in body:
         texts = [str(cell).strip() for cell in cells]
-        if not any(texts) or texts == names:
+        if not any(texts) or texts in (names, ["```"]):
             continue
         if repeated:
             raise InputError("two columns have this name", where=where, field=repeated)

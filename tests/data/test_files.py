@@ -59,6 +59,8 @@ def test_encodings_and_line_ends(text, encoding, line_end):
         CSV.replace("\n1,", "\n1.0,"),
         JSONL.replace('"1"', "1").replace('"2"', "2.0"),
         json.dumps(ROWS),
+        f"// exported\n```jsonl\n{JSONL}```\n",
+        f"```csv\n{CSV}```\n",
         json.dumps(ROWS, indent=2),
         json.dumps({"answers": ROWS}),
         "".join(json.dumps(row, indent=2) for row in ROWS),
@@ -136,6 +138,8 @@ def test_what_is_read_with_a_doubt_is_said():
     assert warned(scored([*ROWS, {"topic_id": "9", "answer": "x"}]), "no references match 1 topic")
     assert warned(scored(ROWS[0] | {"prediction": "x"}), "'answer' is what is scored")
     assert warned(scored(saved(CSV.encode("cp1252"))), "Windows-1252")
+    with pytest.raises(InputError, match="look like one run"):
+        scored([ROWS[0] | {"run": "Mine"}, ROWS[1] | {"run": "mine"}])
     with pytest.raises(InputError, match="no topic id of the answers"):
         scored({"topic_id": "9", "answer": "x"})
 
