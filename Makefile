@@ -3,7 +3,7 @@ BIN := .venv/bin
 DEMO := examples/demo
 EXTRAS := dev
 
-.PHONY: demo test lint test-llm bench
+.PHONY: demo test lint test-llm bench agreement
 
 $(BIN)/python:
 	$(PYTHON) -m venv .venv
@@ -37,3 +37,8 @@ test-llm: .venv/.dev
 bench: .venv/.dev
 	$(BIN)/python -m pip install --quiet --no-deps nuggetizer==0.0.5
 	$(BIN)/python -m benchmarks.core
+	$(BIN)/python -m benchmarks.resampling
+
+# Runs the studies, and rewrites the table in docs/agreement.md and the figures that `score` shows.
+agreement: .venv/.dev
+	$(BIN)/python -m benchmarks.agreement

@@ -4,8 +4,6 @@ import json
 import re
 import sys
 import tempfile
-import threading
-import time
 from importlib.util import find_spec
 from pathlib import Path
 
@@ -40,24 +38,20 @@ def throughput(folder: Path) -> None:
 
 
 def peer() -> tuple[int, float]:
-    slots = threading.Semaphore(CONCURRENCY)  # nuggetizer has no cap of its own.
-
     def behave(request: Request) -> Say:
-        with slots:
-            time.sleep(LATENCY)
         size = re.search(r"each of the (\d+) nuggets", request.body["messages"][-1]["content"])
         return Say(str(["support"] * int(size[1] if size else 10)))
 
     litellm = find_spec("litellm")
     assert litellm and litellm.origin
     tokenizers = Path(litellm.origin).parent / "litellm_core_utils" / "tokenizers"
-    with StandIn(behave) as server:
+    with StandIn(behave, LATENCY) as server:
         env = {
             "OPENAI_BASE_URL": server.url,
             "OPENAI_API_KEY": "none",
             "TIKTOKEN_CACHE_DIR": str(tokenizers),
         }
-        timed(sys.executable, "-m", "benchmarks.nuggetizer_peer", env=env)
+        timed(sys.executable, "-m", "benchmarks.nuggetizer_peer", CONCURRENCY, env=env)
         return len(server.requests), span(server)
 
 

@@ -7,22 +7,35 @@ from importlib import import_module
 from typing import TYPE_CHECKING
 
 if TYPE_CHECKING:
+    from nuggetjudge.calibration.api import acalibrate, calibrate
+    from nuggetjudge.calibration.correction import correct
+    from nuggetjudge.calibration.sampling import sample
+    from nuggetjudge.records.calibration import Calibration
     from nuggetjudge.records.errors import EngineError, InputError, NuggetJudgeError
     from nuggetjudge.records.judgment import Judgment
     from nuggetjudge.scoring.api import ascore, score, validate
     from nuggetjudge.scoring.result import Scores
 
 __all__ = [
+    "Calibration",
     "EngineError",
     "InputError",
     "Judgment",
     "NuggetJudgeError",
     "Scores",
+    "acalibrate",
     "ascore",
+    "calibrate",
+    "correct",
+    "sample",
     "score",
     "validate",
 ]
 _MODULES = {
+    "calibration.api": ("acalibrate", "calibrate"),
+    "calibration.correction": ("correct",),
+    "calibration.sampling": ("sample",),
+    "records.calibration": ("Calibration",),
     "records.errors": ("EngineError", "InputError", "NuggetJudgeError"),
     "records.judgment": ("Judgment",),
     "scoring.api": ("ascore", "score", "validate"),

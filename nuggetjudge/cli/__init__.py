@@ -6,7 +6,7 @@ from typing import Annotated
 
 import typer
 
-from nuggetjudge.cli import cache, rubric, score, validate
+from nuggetjudge.cli import cache, calibrate, correct, data, rubric, sample, score, validate
 from nuggetjudge.cli.common import BAD_INPUT
 from nuggetjudge.records.errors import NuggetJudgeError, log
 
@@ -17,7 +17,16 @@ app = typer.Typer(
     rich_markup_mode=None,
     context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 100},
 )
-for _command in (score.score, validate.validate, rubric.rubric, cache.cache):
+for _command in (
+    score.score,
+    calibrate.calibrate,
+    sample.sample,
+    correct.correct,
+    validate.validate,
+    data.data,
+    rubric.rubric,
+    cache.cache,
+):
     app.command()(_command)
 
 

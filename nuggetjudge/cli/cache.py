@@ -11,11 +11,10 @@ def cache(
     cache_dir: common.CacheDir = None,
 ) -> None:
     """Show where verdicts are cached and how many, or delete them."""
-    from nuggetjudge.engines.cache import VerdictCache, cache_root
+    from nuggetjudge.engines.cache import VerdictCache
     from nuggetjudge.report.terminal import show
-    from nuggetjudge.scoring.calling import settings
 
-    store = VerdictCache(cache_root(cache_dir or settings("cache", ["cache_dir"]).get("cache_dir")))
+    store = VerdictCache(common.cache_folder(cache_dir))
     if action == "clear":
         store.clear()
     tasks, size = store.size()

@@ -49,3 +49,16 @@ def out_and_dry_run(command: str, options: dict[str, Any]) -> tuple[str | None, 
     if not (chosen.get("out") or chosen.get("dry_run")):
         raise InputError("--out is missing", fix="Name a folder for the results, as --out DIR")
     return chosen.get("out"), bool(chosen.get("dry_run"))
+
+
+def rubric_pairs(values: list[str]) -> list[tuple[str, str]]:
+    if not all("=" in value for value in values):
+        raise InputError("--judge-rubric takes JUDGE=FILE", fix="For example: nuggets=my.yaml")
+    return [(judge, path) for judge, _, path in (value.partition("=") for value in values)]
+
+
+def cache_folder(given: Path | None) -> Path:
+    from nuggetjudge.engines.cache import cache_root
+    from nuggetjudge.scoring.calling import settings
+
+    return cache_root(given or settings("cache", ["cache_dir"]).get("cache_dir"))

@@ -5,7 +5,6 @@ import typer
 from typer import Argument, Option
 
 from nuggetjudge.cli import common
-from nuggetjudge.records.errors import InputError
 
 
 def score(
@@ -52,9 +51,7 @@ def score(
 
     options = common.keywords(context, "runs")
     if judge_rubric:
-        if not all("=" in pair for pair in judge_rubric):
-            raise InputError("--judge-rubric takes JUDGE=FILE", fix="For example: nuggets=my.yaml")
-        options["judge_rubric"] = dict(pair.split("=", 1) for pair in judge_rubric)
+        options["judge_rubric"] = dict(common.rubric_pairs(judge_rubric))
     folder, dry = common.out_and_dry_run("score", options)
     result = nuggetjudge.score(runs, **options)
     if dry:

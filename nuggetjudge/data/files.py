@@ -14,6 +14,7 @@ from pathlib import Path
 
 from nuggetjudge.records.errors import InputError, Warnings
 
+BinaryFile = io.BufferedReader | gzip.GzipFile
 MAX_RECORD = 16 * 2**20
 """The most characters in one line of a table or one JSON record."""
 _CHUNK = 2**18
@@ -35,7 +36,7 @@ def too_long(where: str) -> InputError:
 
 
 @contextmanager
-def open_bytes(path: Path) -> Iterator[io.BufferedReader | gzip.GzipFile]:
+def open_bytes(path: Path) -> Iterator[BinaryFile]:
     """Open a file, gzipped or not. Errors while it is read become messages too."""
     try:
         with path.open("rb") as file:
@@ -52,9 +53,7 @@ def open_bytes(path: Path) -> Iterator[io.BufferedReader | gzip.GzipFile]:
         raise InputError(f"cannot be read ({error.strerror})", where=str(path)) from None
 
 
-def text_chunks(
-    file: io.BufferedReader | gzip.GzipFile, name: str, warnings: Warnings
-) -> Iterator[str]:
+def text_chunks(file: BinaryFile, name: str, warnings: Warnings) -> Iterator[str]:
     """Decode UTF-8, -16 or -32, else Windows-1252. Every kind of line end becomes `\\n`."""
     encoding = _encoding(file.peek(1024)[:1024])
     errors = "surrogateescape" if encoding == "utf-8-sig" else "strict"

@@ -8,7 +8,7 @@ from pathlib import Path
 from typing import Any, TypeAlias
 
 from nuggetjudge.data.fields import Row, Shape, describe, matching_keys, plain, unpacked
-from nuggetjudge.data.files import files_in, lines, open_bytes, text_chunks
+from nuggetjudge.data.files import BinaryFile, files_in, lines, open_bytes, text_chunks
 from nuggetjudge.data.json_stream import JSON_START, json_records
 from nuggetjudge.data.tables import delimited_rows, sheet_rows
 from nuggetjudge.records.errors import InputError, Warnings
@@ -47,10 +47,14 @@ def read_rows(source: Source, shape: Shape, warnings: Warnings) -> Iterator[Row]
         yield from rows
 
 
+def is_spreadsheet(file: BinaryFile) -> bool:
+    return file.peek(4).startswith(_SPREADSHEET_MAGIC)
+
+
 def _file_rows(path: Path, shape: Shape, warnings: Warnings) -> Iterator[Row]:
     name = str(path)
     with open_bytes(path) as file:
-        if file.peek(4).startswith(_SPREADSHEET_MAGIC):
+        if is_spreadsheet(file):
             yield from sheet_rows(file.read(), name, shape, warnings)
             return
         chunks = text_chunks(file, name, warnings)

@@ -36,6 +36,11 @@ class Engine(ABC):
     def cache_identity(self, rubric: Rubric) -> dict[str, str]:
         return self.signature(rubric)
 
+    @property
+    def flags(self) -> list[str]:
+        """The command line's way to name this engine."""
+        return ["--model", self.name]
+
     def check(self, rubric: Rubric, warnings: Warnings) -> None:  # noqa: B027
         """Refuse, or warn of, a rubric that this engine cannot follow, before anything is spent."""
 

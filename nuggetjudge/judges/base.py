@@ -4,7 +4,7 @@ from abc import ABC, abstractmethod
 from collections import defaultdict
 from collections.abc import Generator, Iterable, Sequence
 from dataclasses import dataclass
-from typing import ClassVar
+from typing import ClassVar, Literal
 
 from nuggetjudge.records.errors import InputError
 from nuggetjudge.records.inputs import MARKED_UNJUDGED, Answer, Inputs
@@ -39,6 +39,10 @@ class Judge(ABC):
     measures: ClassVar[tuple[str, ...]]
     headline: ClassVar[tuple[str, ...]]
     """The measures for the terminal. The first one ranks the runs."""
+    answer_is: ClassVar[Literal["text", "claim"]]
+    """Which side of a case the judged system wrote."""
+    study: ClassVar[str]
+    """The calibration study to suggest."""
 
     def __init__(self, rubric: Rubric | None = None) -> None:
         self.rubric = rubric or builtin_rubric(self.name)

@@ -22,6 +22,8 @@ class NuggetJudge(Judge):
         "nugget_weighted",
     )
     headline = ("nugget_vital_strict", "nugget_all")
+    answer_is = "text"
+    study = "trec-rag-2024-nuggets"
 
     def lacks(self, inputs: Inputs) -> str | None:
         return None if inputs.nuggets else "there are no nuggets; give them with --nuggets"
@@ -49,7 +51,7 @@ class NuggetJudge(Judge):
                 nugget.id,
                 claim=nugget.text,
                 weight=_WEIGHTS[nugget.importance],
-                content_hash=content_hash(nugget.text, answer.text),
+                content_hash=None if answer.skipped else content_hash(nugget.text, answer.text),
             )
             if reason := no_answer(answer):
                 cases.append(self.fault(judgment, reason))

@@ -28,6 +28,8 @@ class SupportJudge(Judge):
         for kind in ("precision", "recall")
     )
     headline = ("support_precision", "support_recall")
+    answer_is = "claim"
+    study = "trec-rag-2024-support"
 
     def lacks(self, inputs: Inputs) -> str | None:
         if inputs.passages_hash or any(answer.passages for answer in inputs.answers):

@@ -9,6 +9,9 @@ from nuggetjudge.records.base import Record, digest
 Status = Literal["judged", "failed", "unavailable"]
 STATUSES: tuple[Status, ...] = ("judged", "failed", "unavailable")
 
+Key = tuple[str, str | None, str, str]
+"""Judge, run, topic and item."""
+
 RULE = "rule"
 """The rater of a fault of the judged system, such as an uncited sentence."""
 INPUT_LABELS = "labels"
@@ -62,6 +65,10 @@ class Judgment(Record):
         if (self.value is not None) != (self.status == "judged"):
             raise ValueError("a judgment has a value if its status is 'judged', and only then")
         return self
+
+    @property
+    def key(self) -> Key:
+        return self.judge, self.run, self.topic, self.item
 
     def labelled(self, label: str, value: float, rater: str, **more: object) -> "Judgment":
         update = {"status": "judged", "label": label, "value": value, "rater": rater}

@@ -3,6 +3,7 @@
 from typing import Literal
 
 from nuggetjudge.records.base import Record
+from nuggetjudge.records.calibration import StoredCalibration
 from nuggetjudge.records.judgment import Status
 from nuggetjudge.records.tasks import Usage
 
@@ -43,6 +44,9 @@ class JudgeSummary(Record):
     measures: tuple[str, ...]
     headline: tuple[str, ...]
     counts: dict[Status, int]
+    calibrations: tuple[StoredCalibration, ...] = ()
+    calibrate_with: str | None = None
+    """The command that would calibrate this model and rubric."""
 
 
 class Summary(Record):

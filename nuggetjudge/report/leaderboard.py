@@ -1,9 +1,9 @@
 """The leaderboard in the terminal."""
 
 from nuggetjudge.records.errors import count
-from nuggetjudge.records.summary import Standing, Summary
+from nuggetjudge.records.summary import JudgeSummary, Standing, Summary
 from nuggetjudge.records.tasks import Usage
-from nuggetjudge.report.terminal import table, with_interval
+from nuggetjudge.report.terminal import statistic, table, with_interval
 
 
 def leaderboard_lines(summary: Summary) -> list[str]:
@@ -21,6 +21,7 @@ def leaderboard_lines(summary: Summary) -> list[str]:
         counts = ", ".join(f"{number:,} {status}" for status, number in judge.counts.items())
         lines += ["", *table(header, rows)]
         lines += [f"{count(len(judge.topics), 'topic')}; {counts}", summary.signature[name]]
+        lines += _trust(judge)
         if gaps:
             lines.append(f"possible: {judge.headline[0]} if all that is unjudged scored 0, or 1.")
     order = f"Ranked by {summary.ranked_by}."
@@ -30,6 +31,20 @@ def leaderboard_lines(summary: Summary) -> list[str]:
     if summary.usage.calls or summary.usage.cached:
         lines.append(usage_line(summary.usage))
     return lines
+
+
+def _trust(judge: JudgeSummary) -> list[str]:
+    if not judge.calibrations:
+        return (
+            [f"uncalibrated; to change that: {judge.calibrate_with}"]
+            if judge.calibrate_with
+            else []
+        )
+    return [
+        f"against people on {found.study} ({found.n:,} labels): kappa {statistic(found.kappa)}"
+        + (f", tau {statistic(found.tau_run)}" if found.tau_run and found.tau_run.value else "")
+        for found in judge.calibrations
+    ]
 
 
 def _row(standing: Standing, name: str, summary: Summary) -> list[str]:

@@ -7,6 +7,8 @@ from collections.abc import Sequence
 
 from rich.cells import cell_len
 
+from nuggetjudge.records.calibration import Statistic
+
 
 def inert(text: str) -> str:
     return "".join(
@@ -49,3 +51,10 @@ def with_interval(value: float | None, low: float | None, high: float | None) ->
     if value is None:
         return "-"
     return f"{value:.4f}" if low is None or high is None else f"{value:.4f} [{low:.2f}, {high:.2f}]"
+
+
+def statistic(found: Statistic | None, sign: str = "") -> str:
+    if found is None or found.value is None:
+        return "-"
+    interval = "" if found.low is None else f" [{found.low:{sign}.2f}, {found.high:{sign}.2f}]"
+    return f"{found.value:{sign}.3f}{interval}"

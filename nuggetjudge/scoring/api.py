@@ -1,6 +1,7 @@
 """`score` and `validate`, as Python and the command line both call them."""
 
 from collections.abc import Mapping, Sequence
+from dataclasses import replace
 from pathlib import Path
 from typing import Annotated, Unpack
 
@@ -14,6 +15,7 @@ from nuggetjudge.data.topics import read_topics
 from nuggetjudge.data.tracks import Validation, validate_run
 from nuggetjudge.engines import make_engine
 from nuggetjudge.engines.base import Engine
+from nuggetjudge.engines.cache import cache_root
 from nuggetjudge.engines.options import EngineOptions, comma_separated
 from nuggetjudge.judges import judge_named
 from nuggetjudge.judges.base import Rounds
@@ -26,6 +28,7 @@ from nuggetjudge.scoring.calling import asynchronous, command
 from nuggetjudge.scoring.leaderboard import summarise, summarise_dry_run
 from nuggetjudge.scoring.plan import Assignment, load_judges, plan
 from nuggetjudge.scoring.result import Scores
+from nuggetjudge.scoring.trust import CalibrationStore
 
 Names = Annotated[Sequence[str], BeforeValidator(comma_separated)]
 
@@ -78,6 +81,11 @@ def score(
         summary = summarise_dry_run(assignments, inputs, engine, unjudged, usage, warnings)
         return Scores(summary, [], [], inputs)
     result = run_plan(assignments, inputs, engine, unjudged, warnings)
+    if engine:
+        store = CalibrationStore(cache_root(options.get("cache_dir")))
+        judges = [assignment.judge for assignment in assignments]
+        summary = store.attach(result.summary, judges, engine, judge_rubric or {})
+        result = replace(result, summary=summary)
     if folder:
         result.save(folder)
     return result

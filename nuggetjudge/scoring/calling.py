@@ -3,6 +3,7 @@
 import asyncio
 import difflib
 import inspect
+import re
 import threading
 import tomllib
 from collections.abc import Callable, Coroutine, Iterable
@@ -14,11 +15,21 @@ from pydantic import TypeAdapter, ValidationError
 
 from nuggetjudge.data.files import read_text
 from nuggetjudge.data.rows import Source
+from nuggetjudge.engines.options import EngineOptions
 from nuggetjudge.engines.workers import cancellation
 from nuggetjudge.records.errors import InputError, Warnings, log
 
 SETTINGS_FILE = Path("nuggetjudge.toml")
-_COMMANDS = ("score", "validate")
+_COMMANDS = ("score", "validate", "calibrate", "sample", "correct")
+_OPTIONS = (
+    *EngineOptions.__annotations__,
+    *re.findall(
+        r"\w+",
+        """out topics nuggets passages only model use_labels judge_rubric unjudged dry_run track
+        study human judged sample repeats probes resamples seed size measure labels width""",
+    ),
+)
+"""Those of all commands, so that a misspelt key is told from another command's."""
 P = ParamSpec("P")
 R = TypeVar("R")
 
@@ -82,22 +93,13 @@ def settings(name: str, options: Iterable[str]) -> dict[str, Any]:
         table = tomllib.loads(read_text(SETTINGS_FILE, Warnings()))
     except tomllib.TOMLDecodeError as error:
         raise InputError(f"not valid TOML: {error}", where=str(SETTINGS_FILE)) from None
-    top = {key.replace("-", "_"): value for key, value in table.items() if key not in _COMMANDS}
-    own = table.get(name, {})
-    if not isinstance(own, dict):
-        raise InputError(f"write this as a table, [{name}]", where=str(SETTINGS_FILE), field=name)
-    for key in top.keys() - set(options):
-        if key not in (known := _every_option()):
-            raise _unknown(key, known, str(SETTINGS_FILE))
+    tables = {key: table.pop(key) for key in _COMMANDS if isinstance(table.get(key), dict)}
+    top = {key.replace("-", "_"): value for key, value in table.items()}
+    own = tables.get(name, {})
+    for key in top.keys() - {*options, *_OPTIONS}:
+        raise _unknown(key, _OPTIONS, str(SETTINGS_FILE))
     shared = {key: value for key, value in top.items() if key in options}
     return shared | {key.replace("-", "_"): value for key, value in own.items()}
-
-
-def _every_option() -> set[str]:
-    import nuggetjudge
-
-    functions = (inspect.unwrap(getattr(nuggetjudge, name)) for name in _COMMANDS)
-    return {option for function in functions for option in _option_hints(function)}
 
 
 def asynchronous(function: Callable[P, R]) -> Callable[P, Coroutine[Any, Any, R]]:

@@ -1,6 +1,6 @@
 """One line a judge, with all that changes its numbers."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 
 from nuggetjudge.engines.base import Engine
 from nuggetjudge.records.base import digest
@@ -28,4 +28,8 @@ def signature(
         "unjudged": policy,
         "protocol": str(judge.protocol),
     }
-    return "|".join([judge.name, *(f"{name}={value}" for name, value in fields.items())])
+    return signature_line(judge.name, fields)
+
+
+def signature_line(judge: str, fields: Mapping[str, str]) -> str:
+    return "|".join([judge, *(f"{name}={value}" for name, value in fields.items())])

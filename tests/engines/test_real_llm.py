@@ -4,7 +4,7 @@ import os
 
 import pytest
 
-from nuggetjudge import score
+from nuggetjudge import calibrate, score
 from tests.helpers import DEMO, DEMO_INPUTS, labels
 
 API_BASE = os.environ.get("LLAMA_API_BASE")
@@ -20,3 +20,10 @@ def test_a_real_model_gives_valid_verdicts_that_are_cached():
     second = score(DEMO / "runs/terse.jsonl", **DEMO_INPUTS, **LLAMA, price=(1, 1), max_cost=0)
     assert labels(second) == labels(first)
     assert second.summary.usage.calls == 0
+
+
+def test_a_study_runs_on_a_sample(data):
+    result = calibrate("trec-rag-2024-support", sample=20, **LLAMA)
+    print(result.counts, result.labels.agreement, result.usage)
+    assert result.labels.n + result.counts["failed"] >= 20
+    assert result.labels.n > 10

@@ -1,5 +1,6 @@
 import asyncio
 import doctest
+import inspect
 import random
 import subprocess
 import sys
@@ -187,3 +188,11 @@ assert before == (asyncio.run, asyncio.get_event_loop_policy(), dict(os.environ)
 def test_the_docstrings_example():
     (example,) = doctest.DocTestFinder().find(nuggetjudge.score, globs={"score": score})
     assert doctest.DocTestRunner().run(example) == (0, 2)
+
+
+def test_a_key_of_another_command_may_stand_at_the_top_of_the_settings():
+    functions = [getattr(nuggetjudge, name) for name in ("calibrate", "correct", "validate")]
+    names = {name for function in functions for name in inspect.signature(function).parameters}
+    others = names - {"folder", "run", *inspect.signature(score).parameters}
+    Path("nuggetjudge.toml").write_text("".join(f"{name} = 1\n" for name in others))
+    assert lexical().complete

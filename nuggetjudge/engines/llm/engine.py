@@ -53,6 +53,12 @@ class LLMEngine(Engine):
     def cache_identity(self, rubric: Rubric) -> dict[str, str]:
         return self.signature(rubric) | {"endpoint": self._endpoint}
 
+    @property
+    def flags(self) -> list[str]:
+        address = ["--api-base", self._endpoint] if self._options.get("api_base") else []
+        context = self._options.get("context_tokens")
+        return [*super().flags, *address, *(["--context-tokens", str(context)] if context else [])]
+
     def prepare(self) -> None:
         if self._line.client.cost(1, 1) is None and self._budget.limit is not None:
             raise InputError(

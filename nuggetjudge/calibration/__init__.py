@@ -1,0 +1,1 @@
+"""How far a judge agrees with people, and scores corrected by a few of their labels."""

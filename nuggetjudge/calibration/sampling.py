@@ -1,0 +1,92 @@
+"""Draw the items that people will label, and write them as a spreadsheet."""
+
+from pathlib import Path
+
+import numpy as np
+
+from nuggetjudge.calibration.api import Positive, Seed
+from nuggetjudge.calibration.estimator import draw
+from nuggetjudge.calibration.population import Population
+from nuggetjudge.calibration.sides import cases_of
+from nuggetjudge.data import output
+from nuggetjudge.data.files import write_files
+from nuggetjudge.data.sheet import SheetRow, labelling_sheet
+from nuggetjudge.records.base import digest
+from nuggetjudge.records.correction import FORMAT_VERSION, Sample, SampledItem
+from nuggetjudge.records.errors import InputError, count, log
+from nuggetjudge.records.inputs import Inputs
+from nuggetjudge.scoring.calling import command
+from nuggetjudge.scoring.result import Scores
+
+SAMPLE = "sample.json"
+RECOMMENDED_SIZE = 50
+
+
+def read_sample(folder: Path) -> Sample | None:
+    path = folder / SAMPLE
+    return output.read_json(path, Sample, FORMAT_VERSION) if path.exists() else None
+
+
+@command("sample")
+def sample(
+    folder: Path | str,
+    *,
+    size: Positive = RECOMMENDED_SIZE,
+    measure: str | None = None,
+    seed: Seed | None = None,
+) -> Path:
+    """Draw `size` items a run from an output folder, and return the spreadsheet to fill in.
+
+    A later call with a larger size keeps the earlier draw, and writes a sheet of the new items.
+    """
+    folder = Path(folder)
+    scores, earlier = Scores.load(folder), read_sample(folder)
+    measure = measure or (earlier.measure if earlier else scores.summary.ranked_by)
+    seed = (earlier.seed if earlier else 0) if seed is None else seed
+    population = Population(scores, measure)
+    if earlier and (measure, seed, population.hash) != (
+        earlier.measure,
+        earlier.seed,
+        earlier.population,
+    ):
+        raise InputError(
+            "it holds a sample with another measure, seed or set of answers",
+            where=str(folder),
+            fix=f"Score into a new folder, or move {SAMPLE} and its sheets away",
+        )
+    items, judgments = [], []
+    for run, own in population.runs.items():
+        uniforms = np.array([_uniform(seed, judgment.key) for judgment in own.judgments])
+        for index, probability in zip(*draw(own.shares, uniforms, size), strict=True):
+            judgments.append(judgment := own.judgments[index])
+            place = judgment.model_dump(include={"topic", "item", "content_hash"})
+            items.append(SampledItem(run=run, probability=probability, **place))
+    known = {(item.run, item.topic, item.item) for item in earlier.items} if earlier else set()
+    fresh = [judgment for judgment in judgments if judgment.key[1:] not in known]
+    if not fresh:
+        fix = "A larger --size adds to it, while items are left" if earlier else ""
+        raise InputError(f"there is nothing new to draw; {len(known):,} items are drawn", fix=fix)
+    fresh.sort(key=lambda judgment: _uniform("order", judgment.key))
+    inputs = output.read_json(folder / output.INPUTS, Inputs)
+    cases = cases_of(inputs, fresh)
+    rows = [SheetRow(j, cases[j.key].query, cases[j.key].text or "") for j in fresh]
+    sheet = folder / f"sample-{size}.xlsx"
+    if sheet.exists():
+        raise InputError("it exists, and may hold labels", where=str(sheet), fix="Move it away")
+    record = Sample(
+        judge=population.judge.name,
+        measure=measure,
+        size=size,
+        seed=seed,
+        population=population.hash,
+        items=tuple(items),
+    )
+    content = labelling_sheet(rows, population.judge.rubric)
+    write_files(folder, {sheet.name: content, SAMPLE: [record.model_dump_json(indent=1), "\n"]})
+    log.info("Drew %s for %s, up to %d a run.", count(len(fresh), "new item"), measure, size)
+    return sheet
+
+
+def _uniform(seed: object, key: object) -> float:
+    """Random, and fixed for an item whatever else is drawn."""
+    return (int(digest([seed, key], 13), 16) + 0.5) / 16**13

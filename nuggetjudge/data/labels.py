@@ -1,0 +1,148 @@
+"""Anyone's labels or scores, in whichever form they come, for a calibration to compare."""
+
+import math
+import re
+from collections.abc import Generator, Iterator
+from contextlib import closing
+from dataclasses import dataclass, field
+from itertools import islice
+from pathlib import Path
+
+from nuggetjudge.data import output
+from nuggetjudge.data.answers import ANSWER
+from nuggetjudge.data.fields import ANY_TOPIC, DOCID, RUN, Names, Row, Shape, plain
+from nuggetjudge.data.files import lines, open_bytes, text_chunks
+from nuggetjudge.data.inputs import read_inputs
+from nuggetjudge.data.rows import Source, is_spreadsheet, parts, read_rows
+from nuggetjudge.records.errors import InputError, Warnings
+from nuggetjudge.records.inputs import Inputs
+
+_LABEL: Names = ("label", "human_label", "assignment", "verdict", "grade", "relevance", "rating")
+_ITEM: Names = ("item", "item_id", "nugget_id", *DOCID[:-1])
+_MEASURE: Names = ("measure", "metric")
+_VALUE: Names = ("value", "score")
+_SHAPE = Shape("labels", ((*RUN, *_ITEM),))
+_QRELS_LINE = re.compile(r"\s*(\S+)\s+(?:0|Q0)\s+(\S+)\s+(-?\d+)\s*")
+_SCORES_LINE = re.compile(r"([^\t]+)\t([^\t]+)\t([^\t]+)\t(-?[\d.]+(?:e-?\d+)?)\s*")
+RELEVANCE = "relevance"
+
+
+@dataclass(frozen=True)
+class GivenLabel:
+    """A label as written. Its judge and credit may be known only from the other side."""
+
+    row: Row
+    run: str | None
+    topic: str
+    item: str
+    judge: str | None
+    label: str | None
+    value: float | None = None
+    content_hash: str | None = None
+
+
+@dataclass
+class LabelFiles:
+    labels: list[GivenLabel] = field(default_factory=list)
+    scores: list[output.ScoreRow] = field(default_factory=list)
+    folders: list[Path] = field(default_factory=list)
+    labelled_answers: Inputs | None = None
+
+
+def read_labels(source: Source, warnings: Warnings) -> LabelFiles:
+    found = LabelFiles()
+    answers: list[Source] = []
+    for part in parts(source):
+        if isinstance(part, Path) and (part / output.JUDGMENTS).is_file():
+            found.folders.append(part)
+        elif not (isinstance(part, Path) and _read_headerless(part, found, warnings)):
+            rows = list(read_rows(part, _SHAPE, warnings))
+            if rows[0].key(_ITEM) and rows[0].key(_LABEL):
+                found.labels += map(_given_label, rows)
+            elif rows[0].key(_ITEM):
+                rows[0].require(_LABEL)
+            elif rows[0].key(ANSWER):
+                answers += [part] if isinstance(part, Path) else [[row.values for row in rows]]
+            else:
+                found.scores += [score for row in rows for score in _table_scores(row)]
+    if answers:
+        found.labelled_answers = read_inputs(answers, warnings)
+    return found
+
+
+def _read_headerless(path: Path, found: LabelFiles, warnings: Warnings) -> bool:
+    """Read the file if it is qrels or a `scores.tsv`."""
+    if path.is_dir():
+        return False
+    with closing(_filled_lines(path, warnings)) as filled:
+        top = [line for _, line in islice(filled, 50)]
+    pattern = next((p for p in (_QRELS_LINE, _SCORES_LINE) if top and p.fullmatch(top[0])), None)
+    if pattern is _QRELS_LINE and all(map(_SCORES_LINE.fullmatch, top)):
+        pattern = pattern if all(map(_QRELS_LINE.fullmatch, top)) else _SCORES_LINE
+    if pattern is None:
+        return False
+    for where, line in _filled_lines(path, warnings):
+        if not (match := pattern.fullmatch(line)):
+            kind = (
+                "topic, 0, docid, grade" if pattern is _QRELS_LINE else "run, topic, measure, value"
+            )
+            raise InputError(f"expected four columns: {kind}", where=where, fix="Mend the line")
+        row = Row({"value": match.groups()[-1]}, where)
+        if pattern is _SCORES_LINE:
+            found.scores.append(
+                output.ScoreRow(match[1], match[2], match[3], _number(row, "value"))
+            )
+        else:
+            grade = int(match[3])
+            label = GivenLabel(row, None, match[1], match[2], RELEVANCE, str(grade), grade)
+            found.labels.append(label)
+    return True
+
+
+def _filled_lines(path: Path, warnings: Warnings) -> Generator[tuple[str, str], None, None]:
+    with open_bytes(path) as file:
+        if not is_spreadsheet(file):
+            for number, line in enumerate(
+                lines(text_chunks(file, str(path), warnings), str(path)), 1
+            ):
+                if line.strip():
+                    yield f"{path}, line {number}", line
+
+
+def _given_label(row: Row) -> GivenLabel:
+    judged = row.text(("status",)) in ("", "judged")
+    return GivenLabel(
+        row,
+        run=row.text(RUN) or None,
+        topic=row.topic_and_query()[0],
+        item=row.id(_ITEM),
+        judge=row.text(("judge",)) or None,
+        label=row.text(_LABEL).removesuffix(".0") if judged and row.text(_LABEL) else None,
+        value=_number(row, row.require(("value",))) if row.text(("value",)) else None,
+        content_hash=row.text(("content_hash",)) or None,
+    )
+
+
+def _table_scores(row: Row) -> Iterator[output.ScoreRow]:
+    """A leaderboard with a header: one score a row, or one measure a column."""
+    run = row.as_text(row.values[row.require(RUN)], "run")
+    topic = row.optional_id(ANY_TOPIC) or "all"
+    if row.key(_MEASURE):
+        yield output.ScoreRow(run, topic, row.text(_MEASURE), _number(row, row.require(_VALUE)))
+        return
+    other = {plain(name) for name in (*RUN, *ANY_TOPIC, "rank", "team", "team_id", "group")}
+    for name in row.values:
+        if plain(name) not in other and row.text((name,)):
+            yield output.ScoreRow(run, topic, name, _number(row, name))
+
+
+def _number(row: Row, name: str) -> float:
+    text = row.text((name,))
+    # A decimal comma is plain unless it could mark thousands, as in 1,234.
+    thousands = re.fullmatch(r"-?[1-9]\d{0,2},\d{3}", text)
+    try:
+        if math.isfinite(number := float(text if thousands else text.replace(",", "."))):
+            return number
+    except ValueError:
+        pass
+    raise row.error(name, f"expected a number, found '{text[:40]}'", "Write it like 0.25")
