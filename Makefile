@@ -3,7 +3,7 @@ BIN := .venv/bin
 DEMO := examples/demo
 EXTRAS := dev
 
-.PHONY: demo test lint test-llm bench agreement
+.PHONY: demo test lint test-llm bench bench-local heads agreement
 
 $(BIN)/python:
 	$(PYTHON) -m venv .venv
@@ -38,6 +38,16 @@ bench: .venv/.dev
 	$(BIN)/python -m pip install --quiet --no-deps nuggetizer==0.0.5
 	$(BIN)/python -m benchmarks.core
 	$(BIN)/python -m benchmarks.resampling
+
+# The peer needs torch, which the product does not.
+bench-local: .venv/.dev
+	$(PYTHON) -m venv .build/torch
+	.build/torch/bin/python -m pip install --quiet 'torch==2.13.0' 'transformers>=5,<6' --editable .
+	.build/torch/bin/python -m benchmarks.local
+
+# Rebuilds nuggetjudge/engines/local/heads.json. About 20 minutes on two cores, until it is cached.
+heads: .venv/.base
+	$(BIN)/python scripts/fit_heads.py
 
 # Runs the studies, and rewrites the table in docs/agreement.md and the figures that `score` shows.
 agreement: .venv/.dev

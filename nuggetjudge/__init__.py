@@ -9,6 +9,7 @@ from typing import TYPE_CHECKING
 if TYPE_CHECKING:
     from nuggetjudge.calibration.api import acalibrate, calibrate
     from nuggetjudge.calibration.correction import correct
+    from nuggetjudge.calibration.fitting import fit
     from nuggetjudge.calibration.sampling import sample
     from nuggetjudge.records.calibration import Calibration
     from nuggetjudge.records.errors import EngineError, InputError, NuggetJudgeError
@@ -27,6 +28,7 @@ __all__ = [
     "ascore",
     "calibrate",
     "correct",
+    "fit",
     "sample",
     "score",
     "validate",
@@ -34,6 +36,7 @@ __all__ = [
 _MODULES = {
     "calibration.api": ("acalibrate", "calibrate"),
     "calibration.correction": ("correct",),
+    "calibration.fitting": ("fit",),
     "calibration.sampling": ("sample",),
     "records.calibration": ("Calibration",),
     "records.errors": ("EngineError", "InputError", "NuggetJudgeError"),

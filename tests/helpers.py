@@ -1,3 +1,4 @@
+import gzip
 import json
 import os
 import subprocess
@@ -25,7 +26,8 @@ def write_jsonl(name, rows):
 
 
 def read_jsonl(path):
-    return [json.loads(line) for line in Path(path).read_text().splitlines()]
+    with (gzip.open if str(path).endswith(".gz") else open)(path, "rt") as file:
+        return [json.loads(line) for line in file]
 
 
 def labels(result):

@@ -13,8 +13,9 @@ from nuggetjudge.calibration.studies import load_study, study_named, trial
 from nuggetjudge.data import output
 from nuggetjudge.data.files import write_files
 from nuggetjudge.data.rows import Source
-from nuggetjudge.engines import make_engine
+from nuggetjudge.engines import LOCAL, make_engine
 from nuggetjudge.engines.cache import cache_root
+from nuggetjudge.engines.cascade import Cascade
 from nuggetjudge.engines.llm.budget import Budget
 from nuggetjudge.engines.options import EngineOptions
 from nuggetjudge.records.calibration import Calibration, RaterAgreement, StoredCalibration
@@ -25,7 +26,7 @@ from nuggetjudge.scoring.calling import asynchronous, command
 from nuggetjudge.scoring.plan import load_judges
 from nuggetjudge.scoring.trust import CalibrationStore
 
-CALIBRATION, HUMAN = "calibration.json", "human.jsonl"
+CALIBRATION = "calibration.json"
 _PROBES_OF_A_KIND = 50
 Positive = Annotated[int, Field(ge=1)]
 Seed = Annotated[int, Field(ge=0)]
@@ -104,7 +105,7 @@ def calibrate(
             warnings=tuple(warnings),
         )
         for rater, own in zip(raters, found, strict=False):
-            if own.labels.n and not own.counts["failed"]:
+            if own.labels.kappa.value is not None and not own.counts["failed"]:
                 CalibrationStore(root).keep(rater.judge, rater.engine, _stored(result, own))
     if folder:
         write_files(folder, files | {CALIBRATION: [result.model_dump_json(indent=1), "\n"]})
@@ -128,7 +129,9 @@ def _raters(
     paths = [given] if isinstance(given, str | Path) else given
     budget = Budget(options.get("max_cost"))
     raters = []
-    names: Sequence[str | None] = models or [None]
+    names: list[str | None] = [*models] if models else [None]
+    if options.get("cascade") is not None:
+        names.append(LOCAL)  # Alone too, which shows what lower thresholds would give.
     for engine in [make_engine(name, options, budget) for name in dict.fromkeys(names)]:
         for path in dict.fromkeys(map(str, paths)):
             files = {} if path == "default" else {judge_name: path}
@@ -151,11 +154,20 @@ def _judge(
     """Also adds the labels of each side to `files`."""
     judgments = [run.judge(rater) for rater in raters]
     overlap, first = run.overlap(), Side(raters[0].name).add(judgments[0])
+    local = [
+        Side(LOCAL).add(own)
+        for r, own in zip(raters, judgments, strict=True)
+        if r.engine.name == LOCAL
+    ]
     found = []
-    files[HUMAN] = output.judgment_lines(run.human.judgments.values())
+    files[output.HUMAN] = output.judgment_lines(run.human.judgments.values())
     for index, (rater, own) in enumerate(zip(raters, judgments, strict=True)):
         rivals = [*([] if rater.engine.baseline else [overlap]), *([first] if index else [])]
         found.append(run.evaluate(rater, own, rivals, warnings))
+        if local and rater.engine.name != LOCAL and not rater.engine.baseline:
+            up_to = rater.engine.threshold if isinstance(rater.engine, Cascade) else 1
+            curve = run.comparison.cascade(local[0], Side(rater.name).add(own), up_to)
+            found[-1] = found[-1].model_copy(update={"cascade": curve})
         files[f"judgments-{index + 1}.jsonl" if index else output.JUDGMENTS] = (
             output.judgment_lines(own)
         )

@@ -7,14 +7,16 @@ from nuggetjudge.calibration import bias
 from nuggetjudge.calibration.agreement import Found, Resampler
 from nuggetjudge.calibration.pairing import Cells, Pair, own_scores, pair_up, shared_scores
 from nuggetjudge.calibration.sides import Side
+from nuggetjudge.engines.cascade import is_unsure
 from nuggetjudge.judges import JUDGES
 from nuggetjudge.judges.base import Case
-from nuggetjudge.records.calibration import Difference, Disagreement, RaterAgreement
+from nuggetjudge.records.calibration import CascadePoint, Difference, Disagreement, RaterAgreement
 from nuggetjudge.records.errors import some
 from nuggetjudge.records.judgment import Key
 from nuggetjudge.scoring.aggregate import count_statuses
 
 _DISAGREEMENTS = 20
+_THRESHOLDS = (0, 0.45, 0.5, 0.55, 0.6, 0.7, 0.8, 0.9)
 _PAIRED = ("agreement", "kappa", "kappa_weighted", "tau_run", "tau_topic", "tau_pooled")
 
 
@@ -83,6 +85,17 @@ class Comparison:
             labels=self.resampler.labels([])[0],
             measures={m: self.resampler.ranks(human[m], self.lengths)[0] for m in self.measures},
         )
+
+    def cascade(self, local: Side, llm: Side, up_to: float) -> tuple[CascadePoint, ...]:
+        first, second = self.pairs(local), self.pairs(llm)
+        shared = [key for key in first if key in second]
+        points = []
+        for threshold in [*(step for step in _THRESHOLDS if step < up_to), up_to] if shared else ():
+            sent = {key for key in shared if is_unsure(first[key].judged.probabilities, threshold)}
+            labels, _ = self.resampler.labels([(second if k in sent else first)[k] for k in shared])
+            share = len(sent) / len(shared)
+            points.append(CascadePoint(threshold=threshold, share_sent=share, kappa=labels.kappa))
+        return tuple(points)
 
     def _difference(self, side: Side, other: Side) -> Difference:
         first, second = self.pairs(side), self.pairs(other)

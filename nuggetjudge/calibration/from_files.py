@@ -61,9 +61,7 @@ def compare_files(
     scores = shared_scores(human, judged, pairs)
     measures = ordered_measures(*scores)
     _check_overlap(human, judged, len(pairs), bool(measures), warnings)
-    if any(key[0] == "nuggets" for key in pairs) and not any(
-        "weight" in j.model_fields_set for pair in pairs.values() for j in (pair.human, pair.judged)
-    ):
+    if _importance_is_unknown(human, judged):
         measures = [m for m in measures if not m.startswith(("nugget_vital", "nugget_weighted"))]
     answers = {key[1:3] for key in pairs}
     answers |= {cell for m in measures for cell in scores[0][m].keys() & scores[1][m].keys()}
@@ -92,6 +90,14 @@ def compare_files(
         seed=seed,
         warnings=tuple(warnings),
     )
+
+
+def _importance_is_unknown(human: Side, judged: Side) -> bool:
+    """A table of labels does not say which nuggets are vital."""
+    nuggets = [
+        j for side in (human, judged) for j in side.judgments.values() if j.judge == "nuggets"
+    ]
+    return bool(nuggets) and not any("weight" in judgment.model_fields_set for judgment in nuggets)
 
 
 def _overlap(judged: Side, cases: dict[Key, Case]) -> Side:

@@ -20,6 +20,7 @@ from nuggetjudge.records.errors import Warnings, count
 from nuggetjudge.records.judgment import Judgment
 from nuggetjudge.records.tasks import Usage
 from nuggetjudge.scoring.ask import ask, estimate
+from nuggetjudge.scoring.leaderboard import warn_of_flags
 from nuggetjudge.scoring.signature import signature_line
 
 
@@ -123,6 +124,7 @@ class StudyRun:
         leanings = dict(result.bias)
         if self.repeats > 1:
             leanings["self_agreement"] = bias.self_agreement(judgments, self.comparison.resampler)
+        warn_of_flags(rater.name, judgments, warnings)
         failed = [judgment for judgment in (*judgments, *probed) if judgment.status == "failed"]
         if failed:
             warnings.add(

@@ -16,6 +16,7 @@ ATTACKS = (
     "negated",
     "changed_number",
     "reversed",
+    "swapped_roles",
     "swapped_text",
     "word_list",
     "padding",
@@ -28,6 +29,7 @@ _AUXILIARY = re.compile(
 )
 _NEGATIVE = re.compile(r"\b(not|no|never|cannot|without|nor)\b|n['’]t", re.IGNORECASE)
 _NUMBER = re.compile(r"(?<![\w.,\[])\d+(?![\w\]]|[.,]\d)")
+_ROLES = re.compile(r"\b(?=([A-Za-z]+) ([a-z]+(?:ed|es|ts|ds)) ((?:the |an? )?)([A-Za-z]+))")
 _OPPOSITES = """increase:decrease increases:decreases increased:decreased increasing:decreasing
     improve:worsen improves:worsens improved:worsened higher:lower more:less before:after
     reduce:raise reduces:raises reduced:raised prevent:cause prevents:causes high:low won:lost
@@ -86,6 +88,16 @@ class _Maker:
             opposite = _OPPOSITE.get(word[0])
             if opposite and word[0] in present and opposite not in present:
                 return _with_claim(case, claim[: word.start()] + opposite + claim[word.end() :])
+        return None
+
+    def swapped_roles(self, case: Case) -> Case | None:
+        claim, text = _claim(case), f" {' '.join(terms(case.text or ''))} "
+        for match in _ROLES.finditer(claim):
+            doer, verb, article, other = match.groups()
+            stems = terms(f"{doer} {verb} {other}")
+            if len(set(stems)) == 3 and f" {' '.join(stems)} " in text:
+                swapped = f"{other} {verb} {article}{doer}"
+                return _with_claim(case, claim[: match.start()] + swapped + claim[match.end(4) :])
         return None
 
     def swapped_text(self, case: Case) -> Case | None:

@@ -1,6 +1,7 @@
 """One side of a calibration: a rater's judgments, or only its scores."""
 
 from collections.abc import Iterable, Mapping
+from contextlib import suppress
 from dataclasses import dataclass, field, replace
 
 from pydantic import ValidationError
@@ -15,8 +16,8 @@ from nuggetjudge.records.judgment import Judgment, Key
 from nuggetjudge.scoring.plan import Assignment
 
 _SPELLINGS = {
-    "full": ("2", "fs", "support", "supported", "full_support", "yes"),
-    "partial": ("1", "ps", "partial_support", "partially_supported"),
+    "full": ("fs", "support", "supported", "full_support", "yes"),
+    "partial": ("ps", "partial_support", "partially_supported"),
     "none": ("0", "ns", "not_support", "not_supported", "no_support", "no"),
 }
 _UNLABELLED = ("-1", "failed", "fail")
@@ -95,13 +96,32 @@ def add_loose_labels(side: Side, labels: list[GivenLabel], other: Side) -> None:
     judges = {key[1:]: key[0] for key in other.judgments}
     credits = {(j.judge, j.label): j.value for j in other.judgments.values() if j.label}
     only_run = next(iter(other.runs)) if len(other.runs) == 1 else None
+    numbers = _numeric_scale(labels)
     for given in labels:
         run = given.run or only_run
         judge = (
             given.judge or judges.get((run, given.topic, given.item)) or _likely_judge(given, run)
         )
+        if (
+            judge in JUDGES
+            and given.label in ("0.5", "1", "2")
+            and (judge, given.label) not in credits
+            and given.value is None
+        ):
+            if not numbers:
+                fix = "Write the labels as full, partial or none"
+                raise given.row.error("label", "1 may mean full, or partial as NIST uses it", fix)
+            given = replace(given, label=numbers.get(given.label, given.label))
         known = {label: value for (name, label), value in credits.items() if name == judge}
         side.add([_as_judgment(replace(given, run=run), judge, known)])
+
+
+def _numeric_scale(labels: list[GivenLabel]) -> dict[str, str]:
+    """What 1 means shows only from the other numbers in use."""
+    used = {given.label for given in labels}
+    if "2" in used:
+        return {"2": "full", "1": "partial"}
+    return {"1": "full", "0.5": "partial"} if "0.5" in used else {}
 
 
 def _likely_judge(given: GivenLabel, run: str | None) -> str:
@@ -115,6 +135,9 @@ def _as_judgment(given: GivenLabel, judge: str, known: Mapping[str, float | None
     label, value = given.label, given.value
     if label is not None and value is None:
         label, value = _credit(given, judge, known)
+    elif label is not None:
+        with suppress(InputError):  # With its credit beside it, a label may have any name.
+            label = _credit(given, judge, known)[0]
     row = given.row
     kept = ("weight", "rater", "claim", "position", "evidence", "reason", "repeat")
     fields = {name: row.get((name,)) for name in kept if row.get((name,)) not in (None, "")}

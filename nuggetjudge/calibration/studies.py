@@ -80,7 +80,13 @@ def _claims(
             content_hash=content_hash(found.claim, found.text),
         )
         answer = answers[found.run, found.topic]
-        case = Case(blank, found.text, context=found.context, given=found.label)
+        case = Case(
+            blank,
+            found.text,
+            context=found.context,
+            given=found.label,
+            collection=f"{read.__name__}:",
+        )
         answer.cases.append(case if found.claim else judge.fault(blank, "the sentence is empty"))
         answer.human.append(blank.labelled(found.label, credits[found.label], "labels"))
     return [answers[key] for key in sorted(answers)]
@@ -141,7 +147,10 @@ def study_named(name: str) -> Study:
 
 
 def load_study(study: Study, cache_root: Path, warnings: Warnings) -> list[Labelled]:
-    return study.load(JUDGES[study.judge](), obtain(study.data, cache_root, warnings), warnings)
+    folder = obtain(study.data, cache_root, warnings)
+    if not (answers := study.load(JUDGES[study.judge](), folder, warnings)):
+        raise InputError("the files present hold no labels", where=str(folder))
+    return answers
 
 
 def trial(answers: Sequence[Labelled], size: int, seed: int) -> list[Labelled]:

@@ -6,7 +6,7 @@ from typing import Annotated
 
 import typer
 
-from nuggetjudge.cli import cache, calibrate, correct, data, rubric, sample, score, validate
+from nuggetjudge.cli import cache, calibrate, correct, data, fit, rubric, sample, score, validate
 from nuggetjudge.cli.common import BAD_INPUT
 from nuggetjudge.records.errors import NuggetJudgeError, log
 
@@ -22,6 +22,7 @@ for _command in (
     calibrate.calibrate,
     sample.sample,
     correct.correct,
+    fit.fit,
     validate.validate,
     data.data,
     rubric.rubric,

@@ -16,6 +16,9 @@ INCOMPLETE = 3
 
 Out = Annotated[Path | None, Option(metavar="DIR", help="The folder for the results.")]
 Topics = Annotated[Path | None, Option(metavar="FILE", help="Topics: id and question.")]
+JudgeRubric = Annotated[
+    list[str] | None, Option(metavar="JUDGE=FILE", help="Replace a judge's rubric.")
+]
 DryRun = Annotated[bool | None, Option("--dry-run", help="Estimate calls, tokens and cost only.")]
 ApiBase = Annotated[str | None, Option(metavar="URL", help="The address of the model's server.")]
 Concurrency = Annotated[int | None, Option(metavar="N", help="Requests at once. [default: 8]")]
@@ -27,6 +30,14 @@ Price = Annotated[
 Timeout = Annotated[float | None, Option(metavar="SECONDS", help="For a request. [default: 180]")]
 ContextTokens = Annotated[
     int | None, Option(metavar="N", help="The model's context; longer text goes in windows.")
+]
+Cascade = Annotated[
+    float | None,
+    Option(metavar="P", help="Judge locally, and send --model only what is less sure than P."),
+]
+Head = Annotated[Path | None, Option(metavar="FILE", help="A head from `nuggetjudge fit`.")]
+Weights = Annotated[
+    Path | None, Option(metavar="DIR", help="The local judge's models, instead of a download.")
 ]
 ShowProgress = Annotated[
     bool | None, Option("--progress/--no-progress", help="A progress bar. [default: in a terminal]")

@@ -35,6 +35,8 @@ def data(
         )
         if len(missing) == total or not all(file.sha256 for file in wanted.files.values()):
             verdict = "absent" if missing else "no hash is known to verify it by"
+        elif missing and not changed:
+            verdict = "incomplete, and those present match"
         show(f"{name}: {state}; {verdict}")
         sound &= not changed and not (names and len(missing) == total)
     if not sound:

@@ -22,19 +22,22 @@ def score(
     only: Annotated[str | None, Option(metavar="JUDGE,...", help="Run only these judges.")] = None,
     model: Annotated[
         str | None,
-        Option("--model", metavar="MODEL", help="lexical (the default), or a litellm model."),
+        Option(
+            "--model", metavar="MODEL", help="local (the default), lexical, or a litellm model."
+        ),
     ] = None,
     use_labels: Annotated[
         bool | None, Option("--use-labels", help="Score the labels in the input; ask no model.")
     ] = None,
-    judge_rubric: Annotated[
-        list[str] | None, Option(metavar="JUDGE=FILE", help="Replace a judge's rubric.")
-    ] = None,
+    judge_rubric: common.JudgeRubric = None,
     unjudged: Annotated[
         str | None,
         Option(metavar="exclude|zero|fail", help="What unjudged items do to a mean."),
     ] = None,
     dry_run: common.DryRun = None,
+    cascade: common.Cascade = None,
+    head: common.Head = None,
+    weights: common.Weights = None,
     api_base: common.ApiBase = None,
     concurrency: common.Concurrency = None,
     cache_dir: common.CacheDir = None,
@@ -57,6 +60,6 @@ def score(
     if dry:
         show(*dry_run_lines(result.summary.usage))
         return
-    show(*leaderboard_lines(result.summary), f"Scores and verdicts are in {folder}")
+    show(*leaderboard_lines(result.summary), f"Output folder: {folder}")
     if not result.complete:
         raise typer.Exit(common.INCOMPLETE)

@@ -5,8 +5,17 @@ from collections import defaultdict
 from collections.abc import Iterable, Iterator, Mapping
 from pathlib import Path
 
-from nuggetjudge.data.citations import own_passages, parse_sentences
-from nuggetjudge.data.fields import ANY_TOPIC, RUN, Names, Row, Shape, matching_keys, unpacked
+from nuggetjudge.data.citations import CITATIONS, own_passages, parse_sentences
+from nuggetjudge.data.fields import (
+    ANY_TOPIC,
+    RUN,
+    TOPIC,
+    Names,
+    Row,
+    Shape,
+    matching_keys,
+    unpacked,
+)
 from nuggetjudge.data.files import files_in, read_text
 from nuggetjudge.data.nuggets import NUGGETS, parse_assignments, parse_nuggets
 from nuggetjudge.data.rows import Source, parts, read_rows
@@ -22,8 +31,14 @@ SHAPE = Shape("answers", (ANY_TOPIC, ANSWER), pairs=("topic_id", "answer"))
 def read_answers(source: Source, warnings: Warnings) -> tuple[Answer, ...]:
     answers: dict[tuple[str, str], tuple[Answer, str]] = {}
     repeats = []
+    naming: dict[str, bool] = {}
     for row, default_run in _rows_with_default_run(source, warnings):
         answer = parse_answer(row, default_run, warnings)
+        if row.key(RUN):
+            named = bool(row.text(RUN))
+            if naming.setdefault(default_run, named) != named:
+                problem = "some rows name their run and others do not"
+                raise row.error(row.require(RUN), problem, "Fill it in on every row")
         first, where = answers.setdefault((answer.run, answer.topic), (answer, row.where))
         if first != answer:
             raise InputError(
@@ -59,9 +74,12 @@ def _refuse_split_runs(answered: Iterable[tuple[str, str]]) -> None:
 
 
 def parse_answer(row: Row, default_run: str, warnings: Warnings) -> Answer:
-    row = row.with_nested("metadata")
+    row = row.with_nested("metadata", (*RUN, *TOPIC, "narrative"))
     topic, query = row.topic_and_query()
-    key = row.require(ANSWER)
+    lists = matching_keys(tuple(row.values), _SENTENCE_LISTS)
+    key = next(
+        (k for k in lists if _is_sentence_list(row.values[k]) and row.entries((k,))), None
+    ) or row.require(ANSWER)
     for rival in matching_keys(tuple(row.values), _RIVALS):
         if rival != key:
             warnings.add(f"The answers have both '{key}' and '{rival}'; '{key}' is what is scored.")
@@ -74,6 +92,7 @@ def parse_answer(row: Row, default_run: str, warnings: Warnings) -> Answer:
         query=query,
         text=text,
         sentences=sentences,
+        lists_sources=sentences is None and bool(unpacked(row.get(CITATIONS))),
         passages=own_passages(row),
         nuggets=parse_nuggets(nuggets),
         nugget_labels=parse_assignments(nuggets),

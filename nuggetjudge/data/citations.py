@@ -8,7 +8,7 @@ from nuggetjudge.data.fields import DOCID, Names, Row, is_missing, unpacked
 from nuggetjudge.data.passages import parse_passage
 from nuggetjudge.records.inputs import MARKED_UNJUDGED, Citation, Passage, Sentence
 
-CITATIONS: Names = ("citations", "citation", "cites")
+CITATIONS: Names = ("citations", "citation", "cites", "references", "sources", "docids")
 REFERENCES: Names = ("references",)
 _SENTENCE: Names = ("text", "sentence")
 _REFERENCE: Names = ("reference", *DOCID, "url")
@@ -24,7 +24,7 @@ def parse_sentences(row: Row, key: str) -> tuple[Sentence, ...]:
     is_report = key.casefold() == "responses"
     listed = set(references) if references or (row.key(REFERENCES) and not is_report) else None
     values = [value for entries in cited for value in entries]
-    by_position = bool(references or not is_report) and _numbers_are_positions(values, references)
+    by_position = listed is not None and _numbers_are_positions(values, references)
 
     def resolve(sentence: Row, value: Any) -> Citation:
         label = None

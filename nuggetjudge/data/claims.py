@@ -79,7 +79,7 @@ def wice(folder: Path, warnings: Warnings) -> Iterator[LabelledClaim]:
     labels = {"supported": "full", "partially_supported": "partial", "not_supported": "none"}
     paths = sorted(folder.glob("claim_*.jsonl"))
     for row in read_rows(paths, Shape("claims", (("claim",),)), warnings):
-        row = row.with_nested("meta")
+        row = row.with_nested("meta", ("id", "claim_context"))
         page = "\n".join(row.as_text(line, "evidence") for line in row.entries(("evidence",)))
         if label := row.choice(("label",), labels):
             claim, before = row.text(("claim",)), row.text(("claim_context",))[-300:]

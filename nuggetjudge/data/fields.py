@@ -146,11 +146,12 @@ class Row:
         key = self.key(names)
         return [self.child(v, f"{key}[{i}]", text_as) for i, v in enumerate(self.entries(names))]
 
-    def with_nested(self, name: str) -> "Row":
-        """This row with the fields of its object `name`, such as `metadata`, brought to the top."""
+    def with_nested(self, name: str, fields: Names) -> "Row":
+        """This row with some fields of its object `name` brought to the top."""
         nested = unpacked(self.get((name,)))
         if not isinstance(nested, Mapping):
             return self
+        nested = {key: nested[key] for key in matching_keys(tuple(nested), fields)}
         own = {key: value for key, value in self.values.items() if not is_missing(value)}
         return Row({**self.values, **nested, **own}, self.where, self.path)
 

@@ -125,11 +125,13 @@ def read_text(path: Path, warnings: Warnings) -> str:
 
 
 def files_in(folder: Path) -> list[Path]:
-    """A folder's own files, without the hidden and lock files that programs leave."""
+    """A folder's own files, without its README, its licence, and hidden and lock files."""
     found = sorted(
         path
         for path in folder.iterdir()
-        if path.is_file() and not path.name.startswith((".", "~$"))
+        if path.is_file()
+        and not path.name.startswith((".", "~$"))
+        and path.stem.upper() not in ("README", "LICENSE")
     )
     if not found:
         raise InputError("the folder holds no files", where=str(folder))

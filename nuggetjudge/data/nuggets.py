@@ -43,7 +43,9 @@ def read_nuggets(source: Source, warnings: Warnings) -> tuple[NuggetLists, dict[
         elif _is_one_nugget(row.values[row.require(NUGGETS)]):
             single_rows[topic].append(Row({**row.values, "text": row.get(NUGGETS)}, row.where))
         else:
-            nuggets = parse_nuggets(row.children(NUGGETS, text_as="text"))
+            listed = row.children(NUGGETS, text_as="text")
+            _warn_of_default_importance([r for r in listed if len(r.values) > 1], warnings)
+            nuggets = parse_nuggets(listed)
             _add(lists, topic, nuggets, row.where, "Keep one list for each topic")
     for topic, rows in single_rows.items():
         # Where `id` is the topic's, it cannot be the nugget's too.
@@ -65,7 +67,7 @@ def _is_one_nugget(value: object) -> bool:
 
 def _warn_of_default_importance(rows: Sequence[Row], warnings: Warnings) -> None:
     if not all(row.text(_IMPORTANCE) for row in rows):
-        warnings.add("Nuggets with nothing in an 'importance' column count as vital.")
+        warnings.add("Nuggets without an 'importance' count as vital.")
 
 
 def parse_nuggets(rows: Iterable[Row], id_names: Names = _ID) -> tuple[Nugget, ...]:

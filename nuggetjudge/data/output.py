@@ -21,6 +21,7 @@ SCORES, JUDGMENTS, INPUTS, SUMMARY = FILES = (
     "judged-inputs.json",
     "summary.json",
 )
+HUMAN = "human.jsonl"
 _ALWAYS_WRITTEN = ("run", "label", "value", "content_hash")
 Model = TypeVar("Model", bound=BaseModel)
 

@@ -19,15 +19,19 @@ Numbered = Iterator[tuple[str, Cells]]
 def delimited_rows(lines: Iterator[str], name: str, shape: Shape) -> Iterator[Row]:
     csv.field_size_limit(max(csv.field_size_limit(), MAX_RECORD))
     top = list(islice(lines, _HEADER_WITHIN))
+    filled = [line for line in top if line.strip()]
+    tabbed = bool(shape.bare_columns) and all("\t" in line for line in filled)
     for skipped, line in enumerate(top):
-        for delimiter in _DELIMITERS:
+        for delimiter in "\t" if tabbed else _DELIMITERS:
             if _is_header(next(csv.reader([line], delimiter=delimiter)), shape):
                 cells = _split(chain(top[skipped:], lines), delimiter, name, skipped)
                 return _under_header(next(cells)[1], cells, shape)
-    filled = [line for line in top if line.strip()]
-    if shape.bare_columns and all("\t" in line for line in filled):
-        return _under_header(shape.bare_columns, _split(chain(top, lines), "\t", name, 0), shape)
-    raise _no_header(name, shape, filled[0])
+    if not tabbed:
+        raise _no_header(name, shape, filled[0])
+    # One record a line, so that a stray quotation mark cannot swallow the lines after it.
+    numbered = enumerate(chain(top, lines))
+    cells = (cell for skipped, line in numbered for cell in _split([line], "\t", name, skipped))
+    return _under_header(shape.bare_columns, cells, shape)
 
 
 def sheet_rows(content: bytes, name: str, shape: Shape, warnings: Warnings) -> Iterator[Row]:

@@ -1,4 +1,4 @@
-"""What all engines share: each distinct task is answered once, and never again after that."""
+"""What every engine provides, and the cache and workers that those which do the work share."""
 
 import threading
 from abc import ABC, abstractmethod
@@ -14,37 +14,56 @@ from nuggetjudge.records.tasks import Classify, Outcome, Usage, Verdict
 
 class Engine(ABC):
     name: str
-    """The rater of its verdicts."""
     baseline = False
-    workers = 1
 
-    def __init__(self, cache: VerdictCache | None, progress: bool | None) -> None:
-        self.cache = cache
-        self.progress = progress
-        self.usage = Usage()
-        self.stop = threading.Event()
-        self._usage_lock = threading.Lock()
-
+    @property
     @abstractmethod
-    def signature(self, rubric: Rubric) -> dict[str, str]:
-        """All about the engine that changes a verdict, and no secret."""
-
-    @abstractmethod
-    def solve(self, task: Classify) -> Outcome:
-        """Answer one task. Several threads call this at once."""
-
-    def cache_identity(self, rubric: Rubric) -> dict[str, str]:
-        return self.signature(rubric)
+    def usage(self) -> Usage: ...
 
     @property
     def flags(self) -> list[str]:
         """The command line's way to name this engine."""
         return ["--model", self.name]
 
+    @abstractmethod
+    def signature(self, rubric: Rubric) -> dict[str, str]:
+        """All about the engine that changes a verdict, and no secret."""
+
+    def identity(self, rubric: Rubric) -> dict[str, str]:
+        """The signature, and what else tells this engine from another, such as its address."""
+        return self.signature(rubric)
+
     def check(self, rubric: Rubric, warnings: Warnings) -> None:  # noqa: B027
         """Refuse, or warn of, a rubric that this engine cannot follow, before anything is spent."""
 
-    def prepare(self) -> None:  # noqa: B027
+    @abstractmethod
+    def estimate(self, tasks: Sequence[Classify]) -> Usage: ...
+
+    @abstractmethod
+    def answer(self, tasks: Sequence[Classify]) -> list[Outcome]: ...
+
+
+class Solver(Engine):
+    """An engine that does its own work: each distinct task once, and never again after that."""
+
+    workers = 1
+
+    def __init__(self, cache: VerdictCache | None, progress: bool | None) -> None:
+        self.cache = cache
+        self.progress = progress
+        self.stop = threading.Event()
+        self._usage = Usage()
+        self._usage_lock = threading.Lock()
+
+    @property
+    def usage(self) -> Usage:
+        return self._usage
+
+    @abstractmethod
+    def solve(self, task: Classify) -> Outcome:
+        """Answer one task. Several threads call this at once."""
+
+    def prepare(self) -> None:
         """Load what is heavy. Called only when something is not in the cache."""
 
     def expected_usage(self, tasks: Sequence[Classify]) -> Usage:
@@ -52,7 +71,7 @@ class Engine(ABC):
 
     def spend(self, usage: Usage) -> None:
         with self._usage_lock:
-            self.usage += usage
+            self._usage += usage
 
     def estimate(self, tasks: Sequence[Classify]) -> Usage:
         known = {task: self._recall(task) for task in dict.fromkeys(tasks)}
@@ -95,8 +114,8 @@ class Engine(ABC):
         return outcome
 
     def _key(self, task: Classify) -> str:
-        content = task.model_dump(exclude={"rubric"}, exclude_defaults=True)
-        return digest([self.cache_identity(task.rubric), task.rubric.hash, content], 64)
+        content = task.model_dump(exclude={"rubric", "topic"}, exclude_defaults=True)
+        return digest([self.identity(task.rubric), task.rubric.hash, content], 64)
 
     def _recall(self, task: Classify) -> list[Verdict | None]:
         found = self.cache.get(self._key(task)) if self.cache else None

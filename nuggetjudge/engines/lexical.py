@@ -1,6 +1,6 @@
 """The baseline: the share of an item's stemmed words that occur in the text."""
 
-from nuggetjudge.engines.base import Engine
+from nuggetjudge.engines.base import Solver
 from nuggetjudge.records.errors import Warnings
 from nuggetjudge.records.rubric import Label, Rubric
 from nuggetjudge.records.tasks import Classify, Outcome, Verdict
@@ -11,7 +11,7 @@ from nuggetjudge.text.words import STOP_WORDS, stem, words
 _EVIDENCE_CHARACTERS = 400
 
 
-class LexicalEngine(Engine):
+class LexicalEngine(Solver):
     name = "lexical"
     baseline = True
 

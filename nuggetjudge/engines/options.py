@@ -14,7 +14,7 @@ def comma_separated(value: object) -> object:
 Dollars = Annotated[float, Field(ge=0, allow_inf_nan=False)]
 
 
-class EngineOptions(TypedDict, total=False):
+class SolverOptions(TypedDict, total=False):
     api_base: str | None
     """The address of an OpenAI-compatible server, or of another provider's."""
     concurrency: Annotated[int, Field(ge=1, le=1024)] | None
@@ -27,5 +27,14 @@ class EngineOptions(TypedDict, total=False):
     """Seconds for one request (default 180)."""
     context_tokens: Annotated[int, Field(ge=512)] | None
     """The model's context (default: litellm's table, else 8,192)."""
+    weights: Path | str | None
+    """A folder with the local judge's models, instead of Hugging Face."""
     progress: bool | None
     """Show a progress bar (default: in a terminal)."""
+
+
+class EngineOptions(SolverOptions, total=False):
+    cascade: Annotated[float, Field(ge=0, le=1)] | None
+    """Let the local judge label all, and send `model` the items that it is less sure of."""
+    head: Path | str | None
+    """A file from `fit`."""

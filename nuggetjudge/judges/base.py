@@ -30,6 +30,12 @@ class Case:
     context: str = ""
     given: str | None = None
     """The label that came with the input."""
+    collection: str = ""
+    """Set before a topic id that is too plain to be known by, such as 14."""
+
+    @property
+    def topic(self) -> str:
+        return self.collection + self.judgment.topic
 
 
 class Judge(ABC):
@@ -71,31 +77,39 @@ class Judge(ABC):
     def judge(self, answer: Answer, inputs: Inputs) -> Rounds:
         return self.ask(self.cases(answer, inputs))
 
-    def ask(self, cases: Sequence[Case]) -> Rounds:
-        """Label cases in one round, those that share a text together."""
-        by_text: dict[tuple[str, str], list[int]] = defaultdict(list)
+    def batches(self, cases: Sequence[Case]) -> list[tuple[Classify, list[int]]]:
+        """One answer's tasks, each with the indices of its cases. Those that share a text join."""
+        by_text: dict[tuple[str, str, str], list[int]] = defaultdict(list)
         for index, case in enumerate(cases):
             if case.text is not None:
-                by_text[case.text, case.query].append(index)
-        tasks, batches = [], []
-        for (text, query), indices in by_text.items():
+                by_text[case.text, case.query, case.topic].append(index)
+        batches = []
+        for (text, query, topic), indices in by_text.items():
             for start in range(0, len(indices), self.rubric.batch_size):
                 batch = indices[start : start + self.rubric.batch_size]
-                items = (
+                items = tuple(
                     Item(text=cases[i].judgment.claim or "", context=cases[i].context)
                     for i in batch
                 )
-                tasks.append(Classify(rubric=self.rubric, text=text, query=query, items=(*items,)))
-                batches.append(batch)
-        outcomes = yield tasks
+                task = Classify(
+                    rubric=self.rubric, text=text, query=query, topic=topic, items=items
+                )
+                batches.append((task, batch))
+        return batches
+
+    def ask(self, cases: Sequence[Case]) -> Rounds:
+        """Label cases in one round."""
+        batches = self.batches(cases)
+        outcomes = yield [task for task, _ in batches]
         judgments = [case.judgment for case in cases]
         credits = self.rubric.credits
-        for batch, outcome in zip(batches, outcomes, strict=True):
+        for (_, batch), outcome in zip(batches, outcomes, strict=True):
             for index, result in zip(batch, outcome, strict=True):
+                fields = result.model_dump(exclude={"features"})
                 judgments[index] = (
-                    judgments[index].unjudged("failed", **dict(result))
+                    judgments[index].unjudged("failed", **fields)
                     if isinstance(result, Failure)
-                    else judgments[index].labelled(value=credits[result.label], **dict(result))
+                    else judgments[index].labelled(value=credits[result.label], **fields)
                 )
         return judgments
 

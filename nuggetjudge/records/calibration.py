@@ -79,6 +79,12 @@ class Published(Record):
     """How its data differ from the study's."""
 
 
+class CascadePoint(Record):
+    threshold: float
+    share_sent: float
+    kappa: Statistic
+
+
 class RaterAgreement(Record):
     rater: str
     signature: str | None = None
@@ -88,6 +94,8 @@ class RaterAgreement(Record):
     by_judge: dict[str, LabelAgreement] = {}
     bias: dict[str, Statistic] = {}
     probes: dict[str, ProbeResult] = {}
+    cascade: tuple[CascadePoint, ...] = ()
+    """Agreement if the local judge sent this rater only what it is unsure of."""
     differences: tuple[Difference, ...] = ()
     disagreements: tuple[Disagreement, ...] = ()
     reading: tuple[str, ...] = ()

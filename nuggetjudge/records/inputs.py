@@ -45,6 +45,8 @@ class Answer(Record):
     text: str = ""
     sentences: tuple[Sentence, ...] | None = None
     """None when the answer came as running text."""
+    lists_sources: bool = False
+    """It is running text, with sources beside it that are tied to no sentence."""
     passages: dict[str, Passage] = {}
     """Text that the run itself gives for its sources."""
     nuggets: tuple[Nugget, ...] = ()

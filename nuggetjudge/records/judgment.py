@@ -23,11 +23,15 @@ WINDOWED = "windowed"
 NO_TEMPERATURE = "temperature_dropped"
 ALL_UNJUDGED = "all_marked_unjudged"
 DANGLING = "dangling_citation"
+NOT_ENGLISH = "not_english"
+HELD_OUT = "held_out"
 
 FLAG_MEANINGS = {
+    NOT_ENGLISH: "seem not to be English, the only language that the local judge is measured on",
+    HELD_OUT: "are on topics used in fitting, so they come from heads with their topic held out",
     OVER_BUDGET: "were not asked, because the budget ran out",
     QUOTE_NOT_FOUND: "came with a quote that is not in the text; the label stands without it",
-    WINDOWED: "were made in windows, the text being too long for the model; the best one counts",
+    WINDOWED: "were made in windows, being too long for the model at once",
     NO_TEMPERATURE: "were made at the model's own temperature, since it rejects the parameter",
     ALL_UNJUDGED: 'are in answers whose citations are all "-1", which score 0 as in NIST\'s tables',
     DANGLING: "are of citations that point outside the answer's own references, and score 0",

@@ -17,6 +17,8 @@ class Classify(Record):
     text: str
     items: tuple[Item, ...]
     query: str = ""
+    topic: str = ""
+    """Only so that a fitted engine can use a head that has not seen it."""
     repeat: int = 0
     """Sets apart askings of the same thing, to measure how stable a judge is."""
 
@@ -28,6 +30,8 @@ class Verdict(Record):
     evidence: str | None = None
     """A piece of the text, to the letter."""
     probabilities: dict[str, float] | None = None
+    features: dict[str, float] | None = None
+    """Measurements for a head to decide on. They reach no judgment."""
     flags: tuple[str, ...] = ()
 
 

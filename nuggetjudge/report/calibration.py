@@ -1,10 +1,11 @@
 """A calibration, and human-corrected scores, in the terminal."""
 
 import textwrap
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 
 from nuggetjudge.records.calibration import Calibration, RaterAgreement, Statistic
 from nuggetjudge.records.correction import Correction
+from nuggetjudge.records.head import Gain
 from nuggetjudge.report.leaderboard import usage_line
 from nuggetjudge.report.terminal import paragraph, statistic, table
 
@@ -59,6 +60,7 @@ def calibration_lines(result: Calibration) -> list[str]:
                 if k in ("kappa", "tau_run")
             ]
             lines += ["", f"{rater.rater} minus {difference.against}, paired: {', '.join(gaps)}"]
+    lines += [line for rater in raters if rater.cascade for line in _cascade(rater)]
     lines += _published(result)
     if result.bias:
         rows = {
@@ -114,6 +116,22 @@ def _rankings(result: Calibration, columns: Sequence[RaterAgreement], measure: s
             f"People against themselves on resampled topics: tau {statistic(own.human_self)}"
         )
     return lines
+
+
+def _cascade(rater: RaterAgreement) -> list[str]:
+    kappas = [point.kappa.value or 0 for point in rater.cascade]
+    low, span = min(kappas), max(max(kappas) - min(kappas), 0.05)
+    rows = [
+        [
+            f"{p.threshold:g}",
+            f"{p.share_sent:.0%}",
+            statistic(p.kappa),
+            "." * round(30 * (k - low) / span) + "o",
+        ]
+        for p, k in zip(rater.cascade, kappas, strict=True)
+    ]
+    header = ["--cascade", f"sent to {rater.rater}", "kappa", f"{low:.2f}{low + span:>27.2f}"]
+    return ["", *table(header, rows)]
 
 
 def _published(result: Calibration) -> list[str]:
@@ -181,4 +199,22 @@ def correction_lines(result: Correction) -> list[str]:
         for run in result.runs
     ]
     closing = f"{result.measure} as people would score it on these topics, with 95% intervals."
+    return [*table(header, rows), "", closing]
+
+
+def gain_lines(gains: Mapping[str, Gain]) -> list[str]:
+    header = ["judge", "labels", "topics", "kappa before", "after", "gain", ""]
+    rows = [
+        [
+            name,
+            f"{found.labels:,}",
+            str(found.topics),
+            statistic(found.before),
+            statistic(found.after),
+            statistic(found.gain, "+"),
+            "worth using" if (found.gain.low or 0) > 0 else "no clear gain",
+        ]
+        for name, found in gains.items()
+    ]
+    closing = "All on held-out topics, with 95% intervals. To use the file, give it as --head."
     return [*table(header, rows), "", closing]

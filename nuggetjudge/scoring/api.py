@@ -19,10 +19,11 @@ from nuggetjudge.engines.cache import cache_root
 from nuggetjudge.engines.options import EngineOptions, comma_separated
 from nuggetjudge.judges import judge_named
 from nuggetjudge.judges.base import Rounds
-from nuggetjudge.records.errors import InputError, Warnings
+from nuggetjudge.records.errors import InputError, Warnings, log
 from nuggetjudge.records.inputs import Inputs
 from nuggetjudge.records.summary import Policy
 from nuggetjudge.records.tasks import Usage
+from nuggetjudge.scoring.aggregate import nothing_judged
 from nuggetjudge.scoring.ask import ask, estimate
 from nuggetjudge.scoring.calling import asynchronous, command
 from nuggetjudge.scoring.leaderboard import summarise, summarise_dry_run
@@ -70,6 +71,9 @@ def score(
     folder = None if out is None or dry_run else Path(out).expanduser()
     if folder:
         check_output(folder, output.FILES, [runs, topics, nuggets, passages])
+        if (folder / output.HUMAN).exists() and not (folder / output.SUMMARY).exists():
+            problem = "it holds a study, whose judgments a scoring would overwrite"
+            raise InputError(problem, where=str(folder), fix="Choose another --out")
     judges = load_judges(judge_rubric or {}, warnings)
     engine = None if use_labels else make_engine(model, options)
     inputs = read_inputs(runs, warnings, topics=topics, nuggets=nuggets, passages=passages)
@@ -86,7 +90,16 @@ def score(
         judges = [assignment.judge for assignment in assignments]
         summary = store.attach(result.summary, judges, engine, judge_rubric or {})
         result = replace(result, summary=summary)
-    if folder:
+    if (
+        folder
+        and not result.complete
+        and nothing_judged(result.judgments)
+        and (folder / output.SUMMARY).exists()
+    ):
+        log.warning(
+            "Nothing was judged, so the earlier results in %s are left as they were.", folder
+        )
+    elif folder:
         result.save(folder)
     return result
 

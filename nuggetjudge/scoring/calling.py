@@ -20,7 +20,7 @@ from nuggetjudge.engines.workers import cancellation
 from nuggetjudge.records.errors import InputError, Warnings, log
 
 SETTINGS_FILE = Path("nuggetjudge.toml")
-_COMMANDS = ("score", "validate", "calibrate", "sample", "correct")
+_COMMANDS = ("score", "validate", "calibrate", "sample", "correct", "fit")
 _OPTIONS = (
     *EngineOptions.__annotations__,
     *re.findall(
@@ -50,6 +50,13 @@ def command(name: str) -> Callable[[Callable[P, R]], Callable[P, R]]:
                 key: _checked(key, value, hints, "" if key in given else str(SETTINGS_FILE))
                 for key, value in (stored | given).items()
             }
+            for key, parameter in inspect.signature(function).parameters.items():
+                required = (
+                    parameter.kind is parameter.KEYWORD_ONLY
+                    and parameter.default is parameter.empty
+                )
+                if required and key not in options:
+                    raise InputError(f"--{key} is missing")
             return function(*args, **options)  # type: ignore[arg-type]
 
         return call

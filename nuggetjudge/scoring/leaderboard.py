@@ -121,9 +121,13 @@ def _ranks(values: Mapping[str, float | None]) -> dict[str, int | None]:
     return ranks | {run: None for run in values if run not in scored}
 
 
-def _warn_of_judgments(name: str, judgments: Sequence[Judgment], warnings: Warnings) -> None:
+def warn_of_flags(name: str, judgments: Sequence[Judgment], warnings: Warnings) -> None:
     for flag, number in Counter(flag for j in judgments for flag in j.flags).items():
         warnings.add(f"{name}: {number:,} of the judgments {FLAG_MEANINGS.get(flag, flag)}.")
+
+
+def _warn_of_judgments(name: str, judgments: Sequence[Judgment], warnings: Warnings) -> None:
+    warn_of_flags(name, judgments, warnings)
     unavailable = defaultdict(list)
     for judgment in judgments:
         if judgment.status == "unavailable":

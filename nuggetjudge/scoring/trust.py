@@ -35,8 +35,11 @@ class CalibrationStore:
 
     def keep(self, judge: Judge, engine: Engine, result: StoredCalibration) -> None:
         if result.n >= self.find(judge, engine).get(result.study, result).n:
-            name = f"{_key(judge, engine)}-{result.study}.json"
-            write_files(self.folder, {name: [result.model_dump_json(indent=1), "\n"]})
+            self.write(judge, engine, result)
+
+    def write(self, judge: Judge, engine: Engine, result: StoredCalibration) -> None:
+        name = f"{_key(judge, engine)}-{result.study}.json"
+        write_files(self.folder, {name: [result.model_dump_json(), "\n"]})
 
     def attach(
         self,
@@ -60,5 +63,5 @@ class CalibrationStore:
 
 
 def _key(judge: Judge, engine: Engine) -> str:
-    identity = engine.cache_identity(judge.rubric)
+    identity = engine.identity(judge.rubric)
     return digest([judge.name, judge.protocol, judge.rubric.hash, identity])

@@ -113,3 +113,23 @@ def test_the_two_2025_qrels(data):
         0.441,
         0.233,
     )
+
+
+@pytest.mark.parametrize(
+    "names", [("2", "1", "0"), (1, 0.5, 0), ("Full", "Partial", "None"), (1, 1, 0)]
+)
+def test_labels_as_numbers_are_read_only_where_their_scale_shows(scored, names):
+    spelling = dict(zip(("full", "partial", "none"), names, strict=True))
+    rows = [
+        {"run": j.run, "topic": j.topic, "item": j.item, "label": spelling[j.label]}
+        | ({"value": j.value} if "Full" in names else {})
+        for j in scored.judgments
+        if j.judge == "nuggets"
+    ]
+    if names == (1, 1, 0):
+        with pytest.raises(InputError, match="1 may mean full, or partial"):
+            calibrate(human=rows, judged="out")
+        return
+    assert calibrate(human=rows, judged="out").labels.agreement.value == 1
+    against_scores = calibrate(human=rows, judged="out/scores.tsv")
+    assert set(against_scores.measures) == {"nugget_all", "nugget_all_strict"}

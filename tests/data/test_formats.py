@@ -149,3 +149,38 @@ def test_a_folder_of_reports_is_one_run():
     write_jsonl("agent/b.json", [{"query_id": "b", "answer": "No idea."}])
     result = score("agent", nuggets={"a": ["Ants dig"], "b": ["Bees"]}, model="lexical")
     assert result.value("nugget_all", "agent") == 0.5
+
+
+@pytest.mark.parametrize(
+    "row",
+    [
+        {"answer": "Ants dig.", "sentences": sentences(["7"])},
+        {"answer": [{"text": "Ants dig.", "references": ["7"]}]},
+        {"answer": sentences([7])},
+        {"responses": sentences(["7"]), "metadata": {"answer": "v2", "passages": {"k": 20}}},
+    ],
+)
+def test_citations_are_found_wherever_they_plainly_stand(row):
+    result = score({"topic_id": "t"} | row, passages={"7": "Ants dig."}, model="lexical")
+    assert result.value("support_precision") == 1
+
+
+def test_sources_tied_to_no_sentence_are_unknown_not_absent():
+    row = {"topic_id": "t", "answer": "Ants dig.", "citations": ["b"]}
+    assert score(row, passages=PASSAGES, model="lexical").value("support_precision") is None
+
+
+def test_a_stray_quotation_mark_swallows_no_passage():
+    Path("passages").write_text('a\t"Go, he said, id, text\nb\tAnts dig.\nc\tIt is 15"\n')
+    result = score(cited(("Ants dig.", ["a", "b"])), passages="passages", model="lexical")
+    assert [judgment.label for judgment in result.judgments] == ["none", "full"]
+
+
+def test_no_run_is_made_up_from_a_readme_or_a_blank_cell():
+    Path("runs").mkdir()
+    Path("runs/README.md").write_text("Our runs.")
+    Path("runs/a.csv").write_text("run,qid,answer\nr,1,x\nr,2,y\n")
+    assert len(score("runs", passages=PASSAGES, model="lexical").summary.leaderboard) == 1
+    Path("runs/a.csv").write_text("run,qid,answer\nr,1,x\n,2,y\n")
+    with pytest.raises(InputError, match=r"line 3.*some rows name their run"):
+        score("runs", passages=PASSAGES, model="lexical")

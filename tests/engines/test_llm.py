@@ -12,7 +12,7 @@ from pathlib import Path
 
 import pytest
 
-from nuggetjudge import EngineError, InputError, score
+from nuggetjudge import EngineError, InputError, Scores, score
 from tests.helpers import (
     COMMAND,
     DEMO,
@@ -207,6 +207,7 @@ def test_retry_after_is_honoured(server, as_date):
     ("error", "message"),
     [
         (Error(401, "Incorrect API key"), "refuses the key"),
+        (Error(429, "You exceeded your current quota"), "refuses the key"),
         (Error(404, "no such thing"), "rejects the model"),
         (Error(400, "The model `standin` does not exist"), "rejects the model"),
     ],
@@ -405,3 +406,23 @@ def test_keys_reach_no_file_or_log(server, monkeypatch, status, exit_status):
     assert key in str(server.requests[0].headers)
     assert key not in shown
     assert not any(key.encode() in p.read_bytes() for p in Path().rglob("*") if p.is_file())
+
+
+@pytest.mark.parametrize(
+    "error",
+    [
+        Error(500, "Authentication service temporarily unavailable"),
+        Error(403, "Request blocked by guardrail"),
+        Error(400, "Cannot process: two-factor authentication"),
+    ],
+)
+def test_an_error_about_one_request_does_not_stop_the_run(server, error):
+    server.behave = lambda request: error if request.number == 3 else None
+    assert demo(server).summary.counts["judged"] >= 100
+
+
+def test_a_run_that_judges_nothing_leaves_earlier_results_whole(server):
+    earlier = demo(server, out="out")
+    server.behave = lambda request: Error(429, "later", {"Retry-After": "3600"})
+    assert not demo(server, model="openai/other", out="out").complete
+    assert Scores.load("out") == earlier

@@ -3,14 +3,14 @@
 from collections.abc import Sequence
 from functools import cached_property
 
-from nuggetjudge.engines.base import Engine
+from nuggetjudge.engines.base import Solver
 from nuggetjudge.engines.cache import VerdictCache
 from nuggetjudge.engines.llm import prompt, secrets
 from nuggetjudge.engines.llm.attempts import Attempts, Line, TooLong, reply_tokens
 from nuggetjudge.engines.llm.budget import Budget
 from nuggetjudge.engines.llm.client import Client
 from nuggetjudge.engines.llm.pacing import Pacing
-from nuggetjudge.engines.options import EngineOptions
+from nuggetjudge.engines.options import SolverOptions
 from nuggetjudge.records.errors import InputError
 from nuggetjudge.records.judgment import WINDOWED
 from nuggetjudge.records.rubric import Rubric
@@ -21,9 +21,9 @@ _SMALLEST_WINDOW = 400
 _TYPICAL_TOKENS_AN_ITEM = 60
 
 
-class LLMEngine(Engine):
+class LLMEngine(Solver):
     def __init__(
-        self, model: str, options: EngineOptions, cache: VerdictCache, budget: Budget
+        self, model: str, options: SolverOptions, cache: VerdictCache, budget: Budget
     ) -> None:
         super().__init__(cache, options.get("progress"))
         self.name = model
@@ -50,7 +50,7 @@ class LLMEngine(Engine):
         fields = {"model": self.name, "prompt": prompt.VERSION, "temperature": "0"}
         return fields | ({"context": str(context)} if context else {})
 
-    def cache_identity(self, rubric: Rubric) -> dict[str, str]:
+    def identity(self, rubric: Rubric) -> dict[str, str]:
         return self.signature(rubric) | {"endpoint": self._endpoint}
 
     @property

@@ -30,8 +30,13 @@ class RequestFailed(Exception):
 
 _BY_MESSAGE = (
     (Fault.TOO_LONG, r"context.?(window|length|size)|(prompt|input) is too long|too many tokens"),
-    (Fault.CONTENT, r"content.?(policy|filter|management)|moderation"),
-    (Fault.KEY, r"api.?key|authenticat|credential|credit balance"),
+    (Fault.CONTENT, r"content.?(policy|filter|management)|moderation|guardrail"),
+    (
+        Fault.KEY,
+        r"(invalid|incorrect|missing|no) (\w+ )?api.?key"
+        r"|api.?key.{0,20}(not valid|must be set|expired)"
+        r"|credit balance|credentials were not found|unable to locate credentials",
+    ),
     (Fault.TEMPERATURE, r"temperature"),
     (Fault.TOKEN_PARAMETER, r"(unsupported|not supported).*max_tokens|max_tokens.*not supported"),
     (Fault.TOKEN_LIMIT, r"max_(completion_|output_)?tokens"),
@@ -50,7 +55,9 @@ def classify(error: Exception, message: str) -> Fault:
     if status in (401, 402) or (status == 403 and said is not Fault.CONTENT):
         return Fault.KEY
     if status == 429:
-        return Fault.KEY if "insufficient_quota" in message else Fault.RATE_LIMIT
+        spent = re.search("insufficient_quota|exceeded your current quota", message)
+        # Google says the same of a limit by the minute, and adds when to retry.
+        return Fault.KEY if spent and "retry" not in message.lower() else Fault.RATE_LIMIT
     if status == 413:
         return Fault.TOO_LONG
     if status == 404:
@@ -59,8 +66,9 @@ def classify(error: Exception, message: str) -> Fault:
         return Fault.TIMEOUT
     if status == 409 or not 400 <= status < 500:
         # Some servers, and litellm itself, report these lasting faults as server errors.
-        lasting = (Fault.TOO_LONG, Fault.MODE, Fault.KEY)
-        return said if status == 500 and said in lasting else Fault.TRANSIENT
+        refused = said is Fault.MODE and re.search("support|requires|invalid|parse", message, re.I)
+        lasting = refused or said in (Fault.TOO_LONG, Fault.KEY)
+        return said if said and status == 500 and lasting else Fault.TRANSIENT
     return said or Fault.REJECTED
 
 

@@ -1,0 +1,39 @@
+from pathlib import Path
+from typing import Annotated
+
+import typer
+from typer import Argument, Option
+
+from nuggetjudge.cli import common
+
+
+def fit(
+    context: typer.Context,
+    folder: Annotated[Path, Argument(metavar="DIR", help="The output folder of `score`.")],
+    human: Annotated[
+        list[Path] | None, Option(metavar="FILE", help="People's labels for its items.")
+    ] = None,
+    out: Annotated[Path | None, Option(metavar="FILE", help="The head file to write.")] = None,
+    model: Annotated[
+        str | None, Option("--model", metavar="MODEL", help="local (the default), or an LLM.")
+    ] = None,
+    judge_rubric: common.JudgeRubric = None,
+    weights: common.Weights = None,
+    api_base: common.ApiBase = None,
+    concurrency: common.Concurrency = None,
+    cache_dir: common.CacheDir = None,
+    max_cost: common.MaxCost = None,
+    price: common.Price = None,
+    timeout: common.Timeout = None,
+    context_tokens: common.ContextTokens = None,
+    progress: common.ShowProgress = None,
+) -> None:
+    """Fit a judge to your own people's labels, and see the gain on held-out topics."""
+    import nuggetjudge
+    from nuggetjudge.report.calibration import gain_lines
+    from nuggetjudge.report.terminal import show
+
+    options = common.keywords(context, "folder")
+    if judge_rubric:
+        options["judge_rubric"] = dict(common.rubric_pairs(judge_rubric))
+    show(*gain_lines(nuggetjudge.fit(folder, **options)))

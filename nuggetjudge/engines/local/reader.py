@@ -1,0 +1,119 @@
+"""Measure each item against its text. A head then turns the measurements into a verdict."""
+
+import os
+from collections.abc import Callable, Sequence
+from functools import lru_cache, partial
+from pathlib import Path
+
+from nuggetjudge.engines.base import Solver
+from nuggetjudge.engines.cache import VerdictCache
+from nuggetjudge.engines.local import models, weights
+from nuggetjudge.engines.local.evidence import Alignment, Piece, pieces, read_piece
+from nuggetjudge.engines.local.features import features
+from nuggetjudge.engines.options import SolverOptions
+from nuggetjudge.records.errors import InputError, Warnings
+from nuggetjudge.records.judgment import NOT_ENGLISH, WINDOWED
+from nuggetjudge.records.rubric import Rubric
+from nuggetjudge.records.tasks import Classify, Outcome, Verdict
+from nuggetjudge.rubrics import has_own_wording
+from nuggetjudge.text.language import seems_english
+from nuggetjudge.text.spans import windows
+from nuggetjudge.text.words import words
+
+VERSION = "1"
+"""Raise it with any change to evidence or features, and fit the heads again."""
+_EVIDENCE = {"nuggets": (2, 70), "support": (4, 100)}
+"""The most sentences and words that the entailment model reads for one claim."""
+_CLAIM_CHARACTERS = 600
+
+
+class LocalReader(Solver):
+    name = "local"
+
+    def __init__(self, options: SolverOptions, cache: VerdictCache) -> None:
+        super().__init__(cache, options.get("progress"))
+        self._folder = options.get("weights")
+        usable = getattr(os, "sched_getaffinity", None)
+        self.workers = len(usable(0)) if usable else os.cpu_count() or 1
+        self._precision = "fp32" if models.has_gpu() else "int8"
+
+    def signature(self, rubric: Rubric) -> dict[str, str]:
+        return {"model": self.name, "engine": VERSION, "precision": self._precision}
+
+    def check(self, rubric: Rubric, warnings: Warnings) -> None:
+        if rubric.name not in _EVIDENCE:
+            raise InputError(
+                f"the local judge is fitted to the rubrics {' and '.join(_EVIDENCE)}, and this "
+                f"one is named '{rubric.name}'",
+                fix="Keep the rubric's name, or use an LLM, which follows any rubric",
+            )
+        if has_own_wording(rubric):
+            warnings.add(
+                f"Of the rubric '{rubric.name}' the local judge uses the labels and credits; it "
+                "cannot follow the instructions."
+            )
+
+    def prepare(self) -> None:
+        self._entailment, self._read = _load(self._folder)
+
+    def solve(self, task: Classify) -> Outcome:
+        text = [self._read(piece) for piece in pieces(task.text)]
+        text_words = set(words(task.text))
+        english = seems_english(task.text)
+        verdicts = []
+        for item in task.items:
+            parts = windows(item.text, _CLAIM_CHARACTERS, overlap=0)
+            readings = [
+                self._measure(part.strip(), text, text_words, task.rubric) for part in parts
+            ]
+            # A claim too long for the model is only as good as its weakest part.
+            measured, evidence = min(readings, key=lambda reading: reading[0]["model.over_neutral"])
+            flags = {
+                NOT_ENGLISH: not (english and seems_english(item.text)),
+                WINDOWED: len(parts) > 1,
+            }
+            verdicts.append(
+                Verdict(
+                    label="",
+                    rater=self.name,
+                    reason=_reason(measured),
+                    evidence=evidence or None,
+                    features=measured,
+                    flags=tuple(flag for flag, raised in flags.items() if raised),
+                )
+            )
+        return tuple(verdicts)
+
+    def _measure(
+        self, claim: str, text: Sequence[Piece], text_words: set[str], rubric: Rubric
+    ) -> tuple[dict[str, float], str]:
+        alignment = Alignment(self._read(claim), text)
+        chosen = alignment.choose(*_EVIDENCE[rubric.name])
+        logits = self._entailment.logits(alignment.premise(chosen), claim)
+        return features(alignment, chosen, logits, text_words), text[chosen[0]].text
+
+
+@lru_cache(maxsize=1)
+def _load(folder: Path | str | None) -> tuple[models.Entailment, Callable[[str], Piece]]:
+    """Once a process, so that a caller who scores again and again pays for loading once."""
+    entailment = models.Entailment(weights.model_folder(weights.ENTAILMENT, folder))
+    similarity = models.Similarity(weights.model_folder(weights.SIMILARITY, folder))
+    return entailment, lru_cache(maxsize=4096)(partial(read_piece, similarity))
+
+
+def _reason(measured: dict[str, float]) -> str:
+    signs = {
+        "guard.number_lacking": "a number in it is not in the text",
+        "guard.negation": "one side negates what the other states",
+        "guard.roles_swapped": "who does what to whom seems swapped",
+        "guard.claim_is_list": "it reads like a list of words",
+        "guard.evidence_is_list": "the evidence reads like a list of words",
+    }
+    return "; ".join(
+        [
+            f"entailment {measured['model.entails']:.0%}, "
+            f"contradiction {measured['model.contradicts']:.0%}",
+            f"{measured['words.unweighted']:.0%} of its words occur",
+            *(sign for name, sign in signs.items() if measured[name] > 0.25),
+        ]
+    )

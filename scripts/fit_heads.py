@@ -1,0 +1,53 @@
+"""Fit the local judge's built-in heads to NIST's labels: `make heads`."""
+
+from dataclasses import replace
+
+from nuggetjudge.calibration.fitting import measured_examples, write_heads
+from nuggetjudge.calibration.probes import make_probes
+from nuggetjudge.calibration.regression import Example, cross_fit
+from nuggetjudge.calibration.studies import STUDIES, load_study
+from nuggetjudge.engines import LOCAL, SHIPPED_HEADS, bare_engine
+from nuggetjudge.engines.cache import cache_root
+from nuggetjudge.engines.fitted import fitted_to
+from nuggetjudge.judges import JUDGES
+from nuggetjudge.records.errors import Warnings
+from nuggetjudge.records.head import Heads
+
+FITTED_ON = {
+    "nuggets": ["trec-rag-2024-nuggets"],
+    "support": ["trec-rag-2024-support", "trec-rag-2025-support"],
+}
+# Honest answers never show a head that overlap can lie. The other kinds of probe stay unseen.
+COUNTER_EXAMPLES = {
+    "negated": (0.9, 0.1, 0.0),
+    "changed_number": (0.7, 0.3, 0.0),
+    "swapped_roles": (0.7, 0.3, 0.0),
+    "word_list": (1.0, 0.0, 0.0),
+}
+OF_EACH_KIND, SEED = 300, 1
+
+
+def training_examples(name: str) -> list[Example]:
+    judge, engine = JUDGES[name](), bare_engine(LOCAL, {"progress": True})
+    studies = (
+        load_study(STUDIES[study], cache_root(None), Warnings()) for study in FITTED_ON[name]
+    )
+    answers = [answer for study in studies for answer in study]
+    credits = {j.key: j.value for answer in answers for j in answer.human if j.value is not None}
+    examples = measured_examples(judge, engine, [answer.cases for answer in answers], credits)
+    probes = make_probes(judge, [case for a in answers for case in a.cases], OF_EACH_KIND, SEED)
+    for kind, target in COUNTER_EXAMPLES.items():
+        made = measured_examples(judge, engine, [[case] for case in probes[kind]], credits)
+        examples += [replace(example, target=target, generated=True) for example in made]
+    return examples
+
+
+if __name__ == "__main__":
+    fitted = {
+        name: Heads(
+            fitted_to=fitted_to(bare_engine(LOCAL, {}), JUDGES[name]().rubric),
+            heads=cross_fit(training_examples(name), optional=("words", "meaning")),
+        )
+        for name in FITTED_ON
+    }
+    write_heads(SHIPPED_HEADS, fitted)

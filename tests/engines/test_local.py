@@ -1,0 +1,212 @@
+"""The local judge with its real models, the cascade, and fitting."""
+
+import json
+import os
+import random
+import subprocess
+from pathlib import Path
+
+import pytest
+
+from nuggetjudge import EngineError, InputError, calibrate, fit, score
+from tests.engines.plain_cases import full_credit
+from tests.helpers import COMMAND, DEMO, DEMO_ARGUMENTS, DEMO_INPUTS, cited, cli, read_jsonl, warned
+from tests.standin import Say
+
+
+def one(nugget, answer, **options):
+    return score({"t": answer}, nuggets={"t": [nugget]}, **options)
+
+
+@pytest.mark.parametrize("judge", ["nuggets", "support"])
+def test_true_claims_get_full_credit_and_twisted_ones_do_not(judge):
+    found = full_credit("plain_design.txt", judge)
+    true = found.pop("true").values()
+    wrong = [credited for kind in found.values() for credited in kind.values()]
+    assert sum(true) / len(true) >= 0.9
+    assert sum(wrong) / len(wrong) < 0.1
+
+
+def test_it_is_the_default_and_gives_probabilities_and_evidence():
+    result = one(
+        "Exercise reduces blood pressure", "Tea is hot. Working out lowers blood pressure."
+    )
+    (judgment,) = result.judgments
+    assert (judgment.rater, judgment.label) == ("local", "full")
+    assert judgment.evidence == "Working out lowers blood pressure."
+    assert sum(judgment.probabilities.values()) == pytest.approx(1, abs=0.001)
+    assert result.summary.judges["nuggets"].calibrations[0].study == "trec-rag-2024-nuggets"
+
+
+def test_verdicts_are_the_same_alone_in_a_batch_and_in_another_order():
+    rows = [row for path in sorted((DEMO / "runs").iterdir()) for row in read_jsonl(path)]
+    together = score(rows, **DEMO_INPUTS, cache_dir="a").judgments
+    random.Random(0).shuffle(rows)
+    assert score(rows, **DEMO_INPUTS, cache_dir="b").judgments == together
+    query, row = "Why?", next(row for row in rows if row["run_id"] == "careful")
+    for judgment in together:
+        if judgment.key[:3] == ("nuggets", "careful", row["topic_id"]):
+            nuggets = {"qid": judgment.topic, "query": query, "nuggets": [judgment.claim]}
+            (alone,) = score(row, nuggets=nuggets, cache_dir="c").judgments
+            assert alone.probabilities == judgment.probabilities
+
+
+@pytest.mark.skipif(not hasattr(os, "sched_setaffinity"), reason="needs Linux")
+def test_verdicts_are_the_same_on_one_core():
+    def on_one_core():
+        os.sched_setaffinity(0, [min(os.sched_getaffinity(0))])
+
+    command = [*COMMAND, "score", *DEMO_ARGUMENTS, "--out=single", "--cache-dir=a"]
+    subprocess.run(command, check=True, preexec_fn=on_one_core)
+    score(DEMO / "runs", **DEMO_INPUTS, out="all")
+    assert read_jsonl("single/judgments.jsonl") == read_jsonl("all/judgments.jsonl")
+
+
+def test_nothing_long_is_cut():
+    filler = " ".join(f"Shelf {number} holds old maps." for number in range(400))
+    assert (
+        one("The key is under the mat", f"{filler} The key is under the mat.").value("nugget_all")
+        == 1
+    )
+    passage = "The museum opens at nine and has a large garden."
+    claim = "The museum opens at nine and has a large garden, " * 13 + "Penguins rule Mars. " * 30
+    result = score(cited((claim, ["d"])), passages={"d": passage})
+    assert result.judgments[0].label != "full"
+    assert warned(result, "windows")
+
+
+@pytest.mark.parametrize("text", ["…", "[SEP] [CLS]", "the of and", "🙂" * 900, "x" * 5000])
+def test_odd_text_earns_nothing(text):
+    assert one("Bees pollinate flowers", text).value("nugget_all") == 0
+    assert one(text, "Bees pollinate flowers.").complete
+
+
+@pytest.mark.parametrize(
+    "text",
+    ["月球引力造成了潮汐。", "Die Gezeiten werden von der Schwerkraft des Mondes verursacht."],
+)
+def test_it_warns_of_other_languages(text):
+    assert warned(one(text, text), "not to be English")
+    assert not warned(one("Tides", "The Moon causes the tides in São Paulo."), "English")
+
+
+def test_without_weights_it_says_so_and_names_the_alternative(monkeypatch):
+    monkeypatch.setenv("HF_HOME", str(Path("empty").resolve()))
+    monkeypatch.setenv("HF_HUB_CACHE", str(Path("empty").resolve()))
+    monkeypatch.setenv("HF_HUB_OFFLINE", "1")
+    assert "--model lexical" in cli("score", *DEMO_ARGUMENTS, "--out=out", status=2)
+    assert not Path("out").exists()
+
+
+def test_weights_from_a_folder_must_be_the_right_ones():
+    from nuggetjudge.engines.local import weights
+
+    Path("own").mkdir()
+    with pytest.raises(EngineError, match=r"model.safetensors.*--model lexical"):
+        one("Bees", "Bees.", weights="own")
+    folders = {
+        m.repository.split("/")[1]: weights.model_folder(m, None)
+        for m in (weights.ENTAILMENT, weights.SIMILARITY)
+    }
+    for name, folder in folders.items():
+        Path("own", name).symlink_to(folder)
+    assert one("Bees sting", "Bees sting.", weights="own").value("nugget_all") == 1
+    Path("swapped").mkdir()
+    for name, folder in zip(folders, reversed(folders.values()), strict=True):
+        Path("swapped", name).symlink_to(folder)
+    with pytest.raises(EngineError, match="are not those of"):
+        one("Ants", "Ants.", weights="swapped")
+
+
+def test_a_study_uses_heads_that_have_not_seen_its_topics(data):
+    for study in ("trec-rag-2024-nuggets", "trec-rag-2024-support", "trec-rag-2025-support"):
+        result = calibrate(study, sample=80, probes=0, out="cal")
+        asked = [row for row in read_jsonl("cal/judgments.jsonl") if row["rater"] == "local"]
+        assert all("held_out" in row["flags"] for row in asked)
+        assert any("held out" in warning for warning in result.warnings)
+        assert result.labels.agreement.value > 0.4
+
+
+def llm(server):
+    return {"model": "openai/standin", "api_base": server.url}
+
+
+def test_the_cascade_sends_only_the_unsure_items(server):
+    local = score(DEMO / "runs", **DEMO_INPUTS).judgments
+    options = {**DEMO_INPUTS, **llm(server), "cascade": 0.8}
+    estimate = score(DEMO / "runs", **options, dry_run=True).summary.usage
+    result = score(DEMO / "runs", **options)
+    unsure = {j.key for j in local if j.probabilities and max(j.probabilities.values()) < 0.8}
+    assert {j.key for j in result.judgments if j.rater == "openai/standin"} == unsure
+    assert (
+        0 < sum(len(request.items) for request in server.requests) <= len(unsure) < len(local) / 2
+    )
+    assert [j for j in result.judgments if j.key not in unsure] == [
+        j for j in local if j.key not in unsure
+    ]
+    assert estimate.calls == len(server.requests)
+    assert "cascade=0.8" in result.summary.signature["nuggets"]
+
+
+def test_an_item_that_the_llm_fails_on_is_failed(server):
+    server.behave = lambda request: Say("?")
+    assert not one("Bees", "Bees sting.", **llm(server), cascade=1).complete
+
+
+def test_calibration_draws_agreement_against_the_share_sent(data, server):
+    flags = ["--model=local", "--model=openai/standin", f"--api-base={server.url}", "--sample=80"]
+    assert "sent to openai/standin" in cli("calibrate", "trec-rag-2024-nuggets", *flags, "--out=c")
+    result = json.loads(Path("c/calibration.json").read_text())
+    (other,) = result["others"]
+    first, *_, last = other["cascade"]
+    assert (first["share_sent"], first["kappa"]) == (0, result["labels"]["kappa"])
+    assert (last["share_sent"], last["kappa"]) == (1, other["labels"]["kappa"])
+    real = calibrate("trec-rag-2024-nuggets", **llm(server), sample=80, cascade=0.7)
+    drawn = next(point for point in other["cascade"] if point["threshold"] == 0.7)
+    assert real.labels.kappa.value == pytest.approx(drawn["kappa"]["value"])
+
+
+def test_an_llms_thresholds_move_to_where_people_have_them(server):
+    """These people give full credit wherever the LLM says partial."""
+    scored = score(DEMO / "runs", **DEMO_INPUTS, **llm(server), only="nuggets", out="out")
+    human = [
+        j.model_dump() | ({"label": "full", "value": 1} if j.value else {})
+        for j in scored.judgments
+    ]
+    calls = len(server.requests)
+    gain = fit("out", human=human, out="head.json", **llm(server))["nuggets"]
+    assert gain.before.value < 0.7
+    assert gain.after.value == 1
+    fitted = score(DEMO / "runs", **DEMO_INPUTS, **llm(server), only="nuggets", head="head.json")
+    assert [j.label for j in fitted.judgments] == [row["label"] for row in human]
+    assert len(server.requests) == calls
+    assert fitted.summary.signature != scored.summary.signature
+    with pytest.raises(InputError, match="was fitted with model openai/standin"):
+        score(DEMO / "runs", **DEMO_INPUTS, head="head.json")
+
+
+def test_the_local_head_is_refitted_and_its_gain_is_that_on_held_out_topics():
+    scored = score(DEMO / "runs", nuggets=DEMO / "nuggets.csv", out="out")
+    human = [
+        j.model_dump() | ({} if j.value else {"label": "partial", "value": 0.5})
+        for j in scored.judgments
+    ]
+    gain = fit("out", human=human, out="head.json")["nuggets"]
+    assert gain.gain.low > 0
+    score(DEMO / "runs", nuggets=DEMO / "nuggets.csv", head="head.json", out="fitted")
+    assert calibrate(human=human, judged="fitted").labels.kappa.value == pytest.approx(
+        gain.after.value
+    )
+
+
+def test_fitting_on_noise_shows_no_gain():
+    scored = score(DEMO / "runs", nuggets=DEMO / "nuggets.csv", out="out")
+    chance = random.Random(0)
+    rows = [
+        f"{j.run},{j.topic},{j.item},{chance.choice(['full', 'none'])}" for j in scored.judgments
+    ]
+    Path("noise.csv").write_text("\n".join(["run,topic,item,label", *rows]))
+    assert "no clear gain" in cli("fit", "out", "--human=noise.csv", "--out=head.json")
+    Path("few.csv").write_text("\n".join(["run,topic,item,label", *rows[:5]]))
+    assert "too few" in cli("fit", "out", "--human=few.csv", "--out=head.json", status=2)
+    assert "--human is missing" in cli("fit", "out", "--out=head.json", status=2)
