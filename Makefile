@@ -38,6 +38,7 @@ bench: .venv/.dev
 	$(BIN)/python -m pip install --quiet --no-deps nuggetizer==0.0.5
 	$(BIN)/python -m benchmarks.core
 	$(BIN)/python -m benchmarks.resampling
+	$(BIN)/python -m benchmarks.set_answers
 
 # The peer needs torch, which the product does not.
 bench-local: .venv/.dev

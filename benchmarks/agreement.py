@@ -24,6 +24,7 @@ from nuggetjudge.scoring.trust import SHIPPED, CalibrationStore
 from tests.calibration.simulation import simulate
 from tests.engines.plain_cases import KINDS, full_credit
 from tests.helpers import DATA, ROOT, read_jsonl
+from tests.judges.seeded_sets import misses, plain_gold, seeded_answers
 
 RAG24 = DATA / "trec-rag-2024"
 STUDIES = {
@@ -173,6 +174,35 @@ def thresholds(local: list[dict]) -> dict[str, float]:
     return {row["topic"]: limits[row["topic"]] for row in local}
 
 
+def set_answer_tables() -> None:
+    rows = []
+    for name, title in (("nq301", "NQ301"), ("evouna", "EVOUNA")):
+        found = calibrate(name, model=["local", "lexical"])
+        raters = (found, *found.others, found.baselines["exact_match"])
+        kappas = [statistic(rater.labels.kappa) for rater in raters]
+        rows.append([title, f"{found.labels.n:,}", *kappas, gain(found)])
+    header = [
+        "Study",
+        "Labels",
+        "Kappa, local",
+        "Kappa, lexical",
+        "Kappa, exact match",
+        "Paired gain",
+    ]
+    fill("docs/agreement.md", "short", header, rows)
+    gold = plain_gold(DATA / "deepsearchqa" / "DSQA-full.csv")
+    answers, expected = seeded_answers(gold, seed=7)
+    results = (score(answers, gold="deepsearchqa", model=model) for model in ("local", "lexical"))
+    shares = [f"{1 - len(misses(result, expected)) / len(expected):.1%}" for result in results]
+    header = ["Gold rows beyond doubt", "Answers", "Right F1, local", "Right F1, lexical"]
+    fill(
+        "docs/agreement.md",
+        "seeded",
+        header,
+        [[f"{len(gold)} of 900", f"{len(answers):,}", *shares]],
+    )
+
+
 def correction_table() -> None:
     path = RAG24 / "nugget_assignment.20241108.jl"
     human, rows = score(path, use_labels=True), []
@@ -191,7 +221,7 @@ def ship() -> None:
     for judge in (kind() for kind in JUDGES.values()):
         for engine in (make_engine(model, {}) for model in ("local", "lexical")):
             for name, stored in own.find(judge, engine).items():
-                if name in MAIN:
+                if name in (*MAIN, "nq301", "evouna"):
                     shipped.write(judge, engine, stored)
 
 
@@ -209,6 +239,7 @@ if __name__ == "__main__":
         study_tables(found)
         probe_table(found)
         opus_table(Path(scratch, "trec-rag-2024-support"))
+    set_answer_tables()
     ship()
     plain_table()
     correction_table()

@@ -15,6 +15,7 @@ if TYPE_CHECKING:
     from nuggetjudge.records.errors import EngineError, InputError, NuggetJudgeError
     from nuggetjudge.records.judgment import Judgment
     from nuggetjudge.scoring.api import ascore, score, validate
+    from nuggetjudge.scoring.gold_files import export_questions, split_gold
     from nuggetjudge.scoring.result import Scores
 
 __all__ = [
@@ -28,9 +29,11 @@ __all__ = [
     "ascore",
     "calibrate",
     "correct",
+    "export_questions",
     "fit",
     "sample",
     "score",
+    "split_gold",
     "validate",
 ]
 _MODULES = {
@@ -42,6 +45,7 @@ _MODULES = {
     "records.errors": ("EngineError", "InputError", "NuggetJudgeError"),
     "records.judgment": ("Judgment",),
     "scoring.api": ("ascore", "score", "validate"),
+    "scoring.gold_files": ("export_questions", "split_gold"),
     "scoring.result": ("Scores",),
 }
 

@@ -1,8 +1,8 @@
-"""Fit the local judge's built-in heads to NIST's labels: `make heads`."""
+"""Fit the local judge's built-in heads to public human labels: `make heads`."""
 
 from dataclasses import replace
 
-from nuggetjudge.calibration.fitting import measured_examples, write_heads
+from nuggetjudge.calibration.fitting import measured_examples, target_for, write_heads
 from nuggetjudge.calibration.probes import make_probes
 from nuggetjudge.calibration.regression import Example, cross_fit
 from nuggetjudge.calibration.studies import STUDIES, load_study
@@ -10,8 +10,10 @@ from nuggetjudge.engines import LOCAL, SHIPPED_HEADS, bare_engine
 from nuggetjudge.engines.cache import cache_root
 from nuggetjudge.engines.fitted import fitted_to
 from nuggetjudge.judges import JUDGES
+from nuggetjudge.judges.set_answer import SetAnswerJudge
 from nuggetjudge.records.errors import Warnings
 from nuggetjudge.records.head import Heads
+from nuggetjudge.records.tasks import Verdict
 
 FITTED_ON = {
     "nuggets": ["trec-rag-2024-nuggets"],
@@ -42,12 +44,35 @@ def training_examples(name: str) -> list[Example]:
     return examples
 
 
+def paraphrase_examples() -> list[Example]:
+    """The answers that the rules leave open: in NQ301, and to every third question of EVOUNA."""
+    judge, engine = SetAnswerJudge(), bare_engine(LOCAL, {"progress": True})
+    nq301, evouna = (
+        load_study(STUDIES[n], cache_root(None), Warnings()) for n in ("nq301", "evouna")
+    )
+    chosen = {own.cases[0].topic for own in nq301}
+    chosen |= {own.cases[0].topic for own in evouna if int(own.human[0].topic) % 3 == 0}
+    labels = {
+        task: own.human[0].value or 0
+        for own in nq301 + evouna
+        if own.cases[0].topic in chosen and (task := judge.task(own.cases[0]))
+    }
+    return [
+        Example(task.topic, result.features, target_for(labels[task]))
+        for task, (result, *_) in zip(labels, engine.answer(list(labels)), strict=True)
+        if isinstance(result, Verdict) and result.features
+    ]
+
+
 if __name__ == "__main__":
     fitted = {
         name: Heads(
             fitted_to=fitted_to(bare_engine(LOCAL, {}), JUDGES[name]().rubric),
-            heads=cross_fit(training_examples(name), optional=("words", "meaning")),
+            heads=cross_fit(
+                training_examples(name) if name in FITTED_ON else paraphrase_examples(),
+                optional=("words", "meaning"),
+            ),
         )
-        for name in FITTED_ON
+        for name in JUDGES
     }
     write_heads(SHIPPED_HEADS, fitted)

@@ -8,6 +8,7 @@ from pydantic import Field
 
 from nuggetjudge.calibration.from_files import compare_files
 from nuggetjudge.calibration.from_study import Rater, StudyRun
+from nuggetjudge.calibration.right_or_wrong import exact_match
 from nuggetjudge.calibration.sides import Side
 from nuggetjudge.calibration.studies import load_study, study_named, trial
 from nuggetjudge.data import output
@@ -175,6 +176,10 @@ def _judge(
         "overlap": run.comparison.evaluate(overlap),
         "length": run.comparison.length_baseline(),
     }
+    if run.right_or_wrong:
+        baselines["exact_match"] = run.comparison.evaluate(
+            exact_match(run.comparison.cases.values())
+        )
     return found, baselines, sum((engine.usage for engine in {r.engine for r in raters}), Usage())
 
 

@@ -37,7 +37,7 @@ def label_bias(pairs: Collection[Pair], resampler: Resampler) -> dict[str, Stati
 
     gaps = [(pair.judged.value or 0) - (pair.human.value or 0) for pair in pairs]
     found = {"leniency": mean(gaps, math.inf)}
-    if all(pair.human.judge in JUDGES for pair in pairs):
+    if all(p.human.judge in JUDGES and JUDGES[p.human.judge].itemwise for p in pairs):
         human = [float(0 < (pair.human.value or 0) < 1) for pair in pairs]
         judged = [float(0 < (pair.judged.value or 0) < 1) for pair in pairs]
         found["partial_overuse"] = mean([b - a for a, b in zip(human, judged, strict=True)])

@@ -43,22 +43,28 @@ class Comparison:
         resampler: Resampler,
         measures: Sequence[str],
         binary: bool = False,
+        distinct: bool = False,
     ) -> None:
         self.human = human
         self.cases = cases
         self.resampler = resampler
         self.measures = measures
         self.headline = measures[0] if measures else None
-        self.binary = binary
+        self.binary, self.distinct = binary, distinct
         self.lengths = bias.answer_lengths(cases)
 
     def pairs(self, side: Side) -> dict[Key, Pair]:
         return pair_up(self.human, side, self.binary)
 
+    def _counted(self, pairs: Iterable[Pair]) -> list[Pair]:
+        if not self.distinct:
+            return list(pairs)
+        return list({pair.human.content_hash: pair for pair in pairs}.values())
+
     def evaluate(self, side: Side, against: Sequence[Side] = ()) -> RaterAgreement:
         pairs = self.pairs(side)
         human, judged = shared_scores(self.human, side, pairs)
-        leanings = bias.label_bias(pairs.values(), self.resampler) if pairs else {}
+        leanings = bias.label_bias(self._counted(pairs.values()), self.resampler) if pairs else {}
         if self.headline and self.lengths:
             scores = human[self.headline], judged[self.headline]
             leanings["length"] = bias.length_bias(*scores, self.lengths, self.resampler)
@@ -66,7 +72,7 @@ class Comparison:
         return RaterAgreement(
             rater=side.name,
             counts=count_statuses(side.judgments.values()),
-            labels=self.resampler.labels(pairs.values())[0],
+            labels=self.resampler.labels(self._counted(pairs.values()))[0],
             measures={m: self.resampler.ranks(human[m], judged[m])[0] for m in self.measures},
             by_judge={
                 name: self.resampler.labels([p for k, p in pairs.items() if k[0] == name])[0]
@@ -92,7 +98,8 @@ class Comparison:
         points = []
         for threshold in [*(step for step in _THRESHOLDS if step < up_to), up_to] if shared else ():
             sent = {key for key in shared if is_unsure(first[key].judged.probabilities, threshold)}
-            labels, _ = self.resampler.labels([(second if k in sent else first)[k] for k in shared])
+            mixed = ((second if key in sent else first)[key] for key in shared)
+            labels, _ = self.resampler.labels(self._counted(mixed))
             share = len(sent) / len(shared)
             points.append(CascadePoint(threshold=threshold, share_sent=share, kappa=labels.kappa))
         return tuple(points)
@@ -109,7 +116,7 @@ class Comparison:
         return Difference(against=other.name, statistics=statistics)
 
     def _replicates(self, side: Side, pairs: dict[Key, Pair]) -> Found:
-        found = self.resampler.labels(pairs.values())[1]
+        found = self.resampler.labels(self._counted(pairs.values()))[1]
         if self.headline:
             human, judged = shared_scores(self.human, side, pairs)
             found |= self.resampler.ranks(human[self.headline], judged[self.headline])[1]

@@ -61,7 +61,9 @@ def fit(
                 label = people.judgments.get(key)
                 if label and label.value is not None and not texts_differ(label, case.judgment):
                     credits[key] = label.value
-        if not credits:
+        if credits and not judge.itemwise:
+            warnings.add(f"{judge.name} cannot be fitted, so its labels are not used.")
+        if not credits or not judge.itemwise:
             continue
         engine.check(judge.rubric, warnings)
         examples = measured_examples(judge, engine, list(answers.values()), credits)

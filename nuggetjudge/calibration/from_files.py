@@ -72,7 +72,7 @@ def compare_files(
 
     baselines, rivals = {}, []
     raters = {j.rater for j in judged.judgments.values() if j.value is not None} - {RULE}
-    if pairs and all(key in cases for key in pairs):
+    if pairs and all(key in cases and JUDGES[key[0]].itemwise for key in pairs):
         overlap = _overlap(judged, cases)
         baselines["overlap"] = comparison.evaluate(overlap)
         rivals = [] if raters == {LexicalEngine.name} else [overlap]
@@ -109,7 +109,11 @@ def _overlap(judged: Side, cases: dict[Key, Case]) -> Side:
         answers[key[:3]].append(
             replace(case, judgment=judgment) if case and usable else Case(judgment)
         )
-    work = [JUDGES[key[0]]().ask(own) for key, own in answers.items() if key[0] in JUDGES]
+    work = [
+        JUDGES[key[0]]().ask(own)
+        for key, own in answers.items()
+        if key[0] in JUDGES and JUDGES[key[0]].itemwise
+    ]
     return Side("word overlap").add(ask(work, LexicalEngine(progress=False)))
 
 

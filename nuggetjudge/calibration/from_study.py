@@ -9,6 +9,7 @@ from nuggetjudge.calibration.comparison import Comparison, topic_groups
 from nuggetjudge.calibration.pairing import is_bookkeeping
 from nuggetjudge.calibration.probes import make_probes, probe_result
 from nuggetjudge.calibration.reading import reading
+from nuggetjudge.calibration.right_or_wrong import as_one_verdict
 from nuggetjudge.calibration.sides import Side
 from nuggetjudge.calibration.studies import Labelled, Study
 from nuggetjudge.engines.base import Engine
@@ -20,7 +21,7 @@ from nuggetjudge.records.errors import Warnings, count
 from nuggetjudge.records.judgment import Judgment
 from nuggetjudge.records.tasks import Usage
 from nuggetjudge.scoring.ask import ask, estimate
-from nuggetjudge.scoring.leaderboard import warn_of_flags
+from nuggetjudge.scoring.cautions import warn_of_flags
 from nuggetjudge.scoring.signature import signature_line
 
 
@@ -52,9 +53,10 @@ class StudyRun:
     ) -> None:
         self.answers = answers
         self.repeats = repeats
+        self.right_or_wrong = study.right_or_wrong
         self.default_judge = judge = JUDGES[study.judge]()
         cases = [case for answer in answers for case in answer.cases]
-        self.probes = make_probes(judge, cases, probes, seed) if probes else {}
+        self.probes = make_probes(judge, cases, probes, seed) if probes and judge.itemwise else {}
         self.human = Side("people").add(label for answer in answers for label in answer.human)
         groups = topic_groups(key[1:3] for key in self.human.judgments)
         self.comparison = Comparison(
@@ -63,6 +65,7 @@ class StudyRun:
             Resampler(groups, resamples, seed),
             judge.measures if study.measures is None else study.measures,
             study.binary,
+            study.distinct,
         )
 
     def describe(self, warnings: Warnings) -> None:
@@ -84,6 +87,8 @@ class StudyRun:
             warnings.add("People had no label for partial credit here, so it counts as none.")
 
     def _work(self, judge: Judge) -> list[Rounds]:
+        if self.right_or_wrong:
+            return [as_one_verdict(judge.ask(own.cases), own.cases[0]) for own in self.answers]
         return [judge.ask(answer.cases) for answer in self.answers]
 
     def _probe_work(self, judge: Judge) -> list[Rounds]:
@@ -105,7 +110,7 @@ class StudyRun:
 
     def overlap(self) -> Side:
         judgments = ask(self._work(self.default_judge), LexicalEngine(progress=False))
-        return Side("word overlap").add(judgments)
+        return Side("lexical" if self.right_or_wrong else "word overlap").add(judgments)
 
     def evaluate(
         self,

@@ -72,6 +72,11 @@ def shared_scores(human: Side, judged: Side, pairs: dict[Key, Pair]) -> tuple[Ce
             both = [either.unjudged("unavailable", "", flags=())] * 2
         for side, judgment in zip(sides, both, strict=True):
             side.append(judgment)
+    # Where each rater lists its own items, a score needs all of them.
+    answers = {key[:3] for key in pairs if key[0] in JUDGES and not JUDGES[key[0]].itemwise}
+    for side, own in zip(sides, (human, judged), strict=True):
+        side[:] = [judgment for judgment in side if judgment.key[:3] not in answers]
+        side += [judgment for key, judgment in own.judgments.items() if key[:3] in answers]
     return _measured(sides[0]), _measured(sides[1])
 
 

@@ -29,7 +29,11 @@ _AUXILIARY = re.compile(
 )
 _NEGATIVE = re.compile(r"\b(not|no|never|cannot|without|nor)\b|n['’]t", re.IGNORECASE)
 _NUMBER = re.compile(r"(?<![\w.,\[])\d+(?![\w\]]|[.,]\d)")
-_ROLES = re.compile(r"\b(?=([A-Za-z]+) ([a-z]+(?:ed|es|ts|ds)) ((?:the |an? )?)([A-Za-z]+))")
+_VERBS = """cause affect reduce increase prevent require produce influence support replace improve
+    create defeat attack invade exceed threaten protect control promote provide destroy use"""
+_VERB = "|".join(f"{verb}s|{verb.removesuffix('e')}ed" for verb in _VERBS.split())
+_ROLE = r"(?:[\w-]+ )?[\w-]+"
+_ROLES = re.compile(rf"({_ROLE}) ({_VERB}) (?:the |an? )?({_ROLE})")
 _OPPOSITES = """increase:decrease increases:decreases increased:decreased increasing:decreasing
     improve:worsen improves:worsens improved:worsened higher:lower more:less before:after
     reduce:raise reduces:raises reduced:raised prevent:cause prevents:causes high:low won:lost
@@ -91,14 +95,19 @@ class _Maker:
         return None
 
     def swapped_roles(self, case: Case) -> Case | None:
-        claim, text = _claim(case), f" {' '.join(terms(case.text or ''))} "
-        for match in _ROLES.finditer(claim):
-            doer, verb, article, other = match.groups()
-            stems = terms(f"{doer} {verb} {other}")
-            if len(set(stems)) == 3 and f" {' '.join(stems)} " in text:
-                swapped = f"{other} {verb} {article}{doer}"
-                return _with_claim(case, claim[: match.start()] + swapped + claim[match.end(4) :])
-        return None
+        """The claim itself serves as the text, since a passage may word the relation otherwise."""
+        if not (match := _ROLES.search(_claim(case))):
+            return None
+        doer, other = ([w for w in match[n].split() if w.lower() not in STOP_WORDS] for n in (1, 3))
+        if (
+            not doer
+            or not other
+            or doer[-1] != match[1].split()[-1]
+            or other[0] != match[3].split()[0]
+        ):
+            return None
+        swapped = " ".join([*other, match[2], *doer]).capitalize() + "."
+        return _with_claim(replace(case, text=_claim(case)), swapped)
 
     def swapped_text(self, case: Case) -> Case | None:
         other = self.random.choice(self.cases)

@@ -1,4 +1,4 @@
-"""Others' figures against the same assessors. None was measured by us."""
+"""Others' figures against the same people."""
 
 from nuggetjudge.records.calibration import Published
 
@@ -46,4 +46,12 @@ SUPPORT = (
         source="RAGDoll",
         differs=_ALL_TEXT,
     ),
+)
+NQ301 = (
+    Published(
+        judge="GPT-4",
+        figures={"kappa": 0.695, "tau_run": 0.813},
+        source="its stored verdicts in ehsk/OpenQA-eval",
+    ),
+    Published(judge="Two people", figures={"kappa": 0.735}, source="ehsk/OpenQA-eval"),
 )

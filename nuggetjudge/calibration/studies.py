@@ -9,14 +9,15 @@ from pathlib import Path
 
 from nuggetjudge.calibration import published
 from nuggetjudge.calibration.pairing import is_bookkeeping
-from nuggetjudge.data import claims
+from nuggetjudge.data import claims, short_answers
 from nuggetjudge.data.inputs import read_inputs
 from nuggetjudge.data.sets import obtain
 from nuggetjudge.judges import JUDGES
 from nuggetjudge.judges.base import Case, Judge
+from nuggetjudge.records.base import digest
 from nuggetjudge.records.calibration import Published
 from nuggetjudge.records.errors import InputError, Warnings
-from nuggetjudge.records.inputs import Answer, Inputs
+from nuggetjudge.records.inputs import Answer, Gold, Inputs
 from nuggetjudge.records.judgment import Judgment, content_hash
 from nuggetjudge.scoring.plan import Assignment
 
@@ -41,6 +42,10 @@ class Study:
     """Those that its labels allow, the headline first. None means all of the judge's."""
     binary: bool = False
     """People had no label for partial credit, so the judge's counts as none."""
+    right_or_wrong: bool = False
+    """People said only whether a whole answer is right."""
+    distinct: bool = False
+    """An answer that several runs gave was labelled once, and counts once among the labels."""
     published: tuple[Published, ...] = ()
 
 
@@ -85,11 +90,43 @@ def _claims(
             found.text,
             context=found.context,
             given=found.label,
-            collection=f"{read.__name__}:",
+            known_as=f"{read.__name__}:{found.topic}",
         )
         answer.cases.append(case if found.claim else judge.fault(blank, "the sentence is empty"))
         answer.human.append(blank.labelled(found.label, credits[found.label], "labels"))
     return [answers[key] for key in sorted(answers)]
+
+
+def _short_answers(
+    read: Callable[[Path, Warnings], Iterable[short_answers.JudgedAnswer]],
+    judge: Judge,
+    folder: Path,
+    warnings: Warnings,
+) -> list[Labelled]:
+    answers = []
+    for found in read(folder, warnings):
+        gold = Gold(
+            question=found.question, answer=found.aliases[0], parts=(found.aliases,), aliased=True
+        )
+        hashed = content_hash(f"{found.row} {found.question}", found.answer)
+        blank = judge.blank(
+            Answer(run="", topic=found.topic),
+            "g0" if found.run else f"g0-{found.row}",
+            claim=gold.answer,
+            content_hash=hashed,
+        )
+        blank = blank.model_copy(update={"run": found.run})
+        # The two sets share questions, so a head knows a topic by its question.
+        case = Case(
+            blank, found.answer, found.question, gold=gold, known_as=digest(found.question, 6)
+        )
+        label = blank.labelled(
+            "found" if found.correct else "missing", float(found.correct), "labels"
+        )
+        answers.append(
+            Labelled([case if found.answer else judge.fault(blank, "the answer is empty")], [label])
+        )
+    return answers
 
 
 _PASSAGES = "study1_retrieval.jsonl.gz"
@@ -137,6 +174,22 @@ STUDIES = {
     ),
     "wice": Study("wice", "support", partial(_claims, claims.wice), ()),
     "expertqa": Study("expertqa", "support", partial(_claims, claims.expertqa), ()),
+    "nq301": Study(
+        "nq301",
+        "set_answer",
+        partial(_short_answers, short_answers.nq301),
+        ("accuracy",),
+        right_or_wrong=True,
+        distinct=True,
+        published=published.NQ301,
+    ),
+    "evouna": Study(
+        "evouna",
+        "set_answer",
+        partial(_short_answers, short_answers.evouna),
+        ("accuracy",),
+        right_or_wrong=True,
+    ),
 }
 
 

@@ -6,7 +6,18 @@ from typing import Annotated
 
 import typer
 
-from nuggetjudge.cli import cache, calibrate, correct, data, fit, rubric, sample, score, validate
+from nuggetjudge.cli import (
+    cache,
+    calibrate,
+    correct,
+    data,
+    fit,
+    gold,
+    rubric,
+    sample,
+    score,
+    validate,
+)
 from nuggetjudge.cli.common import BAD_INPUT
 from nuggetjudge.records.errors import NuggetJudgeError, log
 
@@ -29,6 +40,7 @@ for _command in (
     cache.cache,
 ):
     app.command()(_command)
+app.add_typer(gold.app, name="gold")
 
 
 def _print_version(wanted: bool) -> None:

@@ -14,7 +14,8 @@ def calibrate(
         Argument(
             metavar="[STUDY]",
             help="trec-rag-2024-nuggets, trec-rag-2024-nuggets-56, trec-rag-2024-support, "
-            "trec-rag-2024-support-post-edited, trec-rag-2025-support, realsumm, wice or expertqa.",
+            "trec-rag-2024-support-post-edited, trec-rag-2025-support, realsumm, wice, "
+            "expertqa, nq301 or evouna.",
         ),
     ] = None,
     out: common.Out = None,

@@ -19,6 +19,9 @@ def score(
         list[Path] | None,
         Option(metavar="FILE", help="The cited text, to score support. A file or a folder."),
     ] = None,
+    gold: Annotated[
+        Path | None, Option(metavar="FILE", help="Gold answers, or deepsearchqa, to score set F1.")
+    ] = None,
     only: Annotated[str | None, Option(metavar="JUDGE,...", help="Run only these judges.")] = None,
     model: Annotated[
         str | None,
@@ -47,7 +50,7 @@ def score(
     context_tokens: common.ContextTokens = None,
     progress: common.ShowProgress = None,
 ) -> None:
-    """Score runs for nugget coverage and citation support."""
+    """Score runs for nugget coverage, citation support and set-answer F1."""
     import nuggetjudge
     from nuggetjudge.report.leaderboard import dry_run_lines, leaderboard_lines
     from nuggetjudge.report.terminal import show

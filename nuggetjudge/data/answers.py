@@ -8,32 +8,38 @@ from pathlib import Path
 from nuggetjudge.data.citations import CITATIONS, own_passages, parse_sentences
 from nuggetjudge.data.fields import (
     ANY_TOPIC,
+    QUERY,
     RUN,
     TOPIC,
     Names,
     Row,
     Shape,
     matching_keys,
+    plain,
     unpacked,
 )
 from nuggetjudge.data.files import files_in, read_text
+from nuggetjudge.data.gold import QuestionJoin
 from nuggetjudge.data.nuggets import NUGGETS, parse_assignments, parse_nuggets
 from nuggetjudge.data.rows import Source, parts, read_rows
 from nuggetjudge.records.errors import InputError, Warnings, count, some
 from nuggetjudge.records.inputs import Answer
+from nuggetjudge.text.final_answer import stated_confidence
 
 _SENTENCE_LISTS: Names = ("answer", "responses", "sentences")
 _RIVALS: Names = ("response", "prediction", "generated_answer", "model_answer", "output")
 ANSWER: Names = (*_SENTENCE_LISTS, "answer_text", *_RIVALS, "report", "article", "text")
-SHAPE = Shape("answers", (ANY_TOPIC, ANSWER), pairs=("topic_id", "answer"))
+SHAPE = Shape("answers", ((*ANY_TOPIC, *QUERY), ANSWER), pairs=("topic_id", "answer"))
 
 
-def read_answers(source: Source, warnings: Warnings) -> tuple[Answer, ...]:
+def read_answers(
+    source: Source, warnings: Warnings, gold: QuestionJoin | None = None
+) -> tuple[Answer, ...]:
     answers: dict[tuple[str, str], tuple[Answer, str]] = {}
     repeats = []
     naming: dict[str, bool] = {}
     for row, default_run in _rows_with_default_run(source, warnings):
-        answer = parse_answer(row, default_run, warnings)
+        answer = parse_answer(row, default_run, warnings, gold)
         if row.key(RUN):
             named = bool(row.text(RUN))
             if naming.setdefault(default_run, named) != named:
@@ -73,30 +79,49 @@ def _refuse_split_runs(answered: Iterable[tuple[str, str]]) -> None:
             raise InputError(problem, field="run_id", fix="Spell them alike, or clearly apart")
 
 
-def parse_answer(row: Row, default_run: str, warnings: Warnings) -> Answer:
+def parse_answer(
+    row: Row, default_run: str, warnings: Warnings, gold: QuestionJoin | None = None
+) -> Answer:
     row = row.with_nested("metadata", (*RUN, *TOPIC, "narrative"))
-    topic, query = row.topic_and_query()
+    run = _run(row, default_run)
+    if gold and not row.text(ANY_TOPIC) and row.key(QUERY):
+        topic, query = gold.topic(row, run), row.text(QUERY)
+    else:
+        topic, query = row.topic_and_query()
     lists = matching_keys(tuple(row.values), _SENTENCE_LISTS)
     key = next(
         (k for k in lists if _is_sentence_list(row.values[k]) and row.entries((k,))), None
     ) or row.require(ANSWER)
-    for rival in matching_keys(tuple(row.values), _RIVALS):
-        if rival != key:
-            warnings.add(f"The answers have both '{key}' and '{rival}'; '{key}' is what is scored.")
+    if rivals := [rival for rival in matching_keys(tuple(row.values), _RIVALS) if rival != key]:
+        # Beside a prediction, `answer` is as a rule the gold, and would score perfectly against it.
+        key, other = (rivals[0], key) if gold and plain(key) == "answer" else (key, rivals[0])
+        warnings.add(f"The answers have both '{key}' and '{other}'; '{key}' is what is scored.")
     sentences = parse_sentences(row, key) if _is_sentence_list(row.values[key]) else None
     text = row.text((key,)) if sentences is None else " ".join(s.text for s in sentences).strip()
+    if gold and sentences and all(isinstance(entry, str) for entry in row.entries((key,))):
+        text = "\n".join(
+            sentence.text for sentence in sentences
+        ).strip()  # It may be a list of answers.
     nuggets = row.children(NUGGETS, text_as="text")
     return Answer(
-        run=_run(row, default_run),
+        run=run,
         topic=topic,
         query=query,
         text=text,
         sentences=sentences,
         lists_sources=sentences is None and bool(unpacked(row.get(CITATIONS))),
         passages=own_passages(row),
+        confidence=_confidence(row) if gold else None,
         nuggets=parse_nuggets(nuggets),
         nugget_labels=parse_assignments(nuggets),
     )
+
+
+def _confidence(row: Row) -> float | None:
+    text = row.text(("confidence",))
+    if text and (value := stated_confidence(f"confidence: {text}")) is None:
+        raise row.error("confidence", f"expected a number, found '{text[:40]}'", "Write 0.8 or 80%")
+    return value if text else None
 
 
 def _run(row: Row, default: str) -> str:

@@ -19,7 +19,7 @@ Names = tuple[str, ...]
 
 TOPIC: Names = ("topic_id", "qid", "query_id", "narrative_id", "question_id", "request_id")
 ANY_TOPIC: Names = (*TOPIC, "id", "topic")
-QUERY: Names = ("query", "question", "narrative", "prompt", "topic")
+QUERY: Names = ("query", "question", "problem", "narrative", "prompt", "topic")
 RUN: Names = ("run_id", "run", "run_name", "run_tag", "system", "system_name")
 DOCID: Names = ("docid", "document_id", "passage_id", "segment_id", "pid", "docno", "id")
 

@@ -3,12 +3,13 @@
 from collections import defaultdict
 
 from nuggetjudge.data.answers import read_answers
+from nuggetjudge.data.gold import QuestionJoin
 from nuggetjudge.data.nuggets import nuggets_inside, read_nuggets
 from nuggetjudge.data.passages import read_cited_passages
 from nuggetjudge.data.rows import Source
 from nuggetjudge.data.topics import read_topics
 from nuggetjudge.records.errors import Warnings
-from nuggetjudge.records.inputs import Inputs
+from nuggetjudge.records.inputs import Gold, Inputs
 
 
 def read_inputs(
@@ -18,8 +19,12 @@ def read_inputs(
     topics: Source | None = None,
     nuggets: Source | None = None,
     passages: Source | None = None,
+    gold: dict[str, Gold] | None = None,
 ) -> Inputs:
-    answers = read_answers(runs, warnings)
+    join = QuestionJoin(gold, warnings) if gold else None
+    answers = read_answers(runs, warnings, join)
+    if join:
+        join.check({(answer.run, answer.topic): answer.query for answer in answers})
     listed = None if topics is None else read_topics(topics, warnings)
     nugget_lists, queries = (
         (nuggets_inside(answers), {}) if nuggets is None else read_nuggets(nuggets, warnings)
@@ -36,6 +41,7 @@ def read_inputs(
         topics=None if listed is None else tuple(sorted(listed)),
         queries=queries,
         nuggets=nugget_lists,
+        gold=gold or {},
         passages=found,
         passages_hash=collection_hash,
     )

@@ -51,7 +51,7 @@ def write_output(
     inputs: Inputs,
 ) -> None:
     contents = {
-        SCORES: (f"{r.run}\t{r.topic}\t{r.measure}\t{round(r.value, 10)}\n" for r in rows),
+        SCORES: (f"{r.run}\t{r.topic}\t{r.measure}\t{r.value}\n" for r in rows),
         JUDGMENTS: judgment_lines(judgments),
         INPUTS: [inputs.model_dump_json(exclude_defaults=True), "\n"],
         SUMMARY: [summary.model_dump_json(indent=1), "\n"],

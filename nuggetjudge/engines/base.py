@@ -9,7 +9,7 @@ from nuggetjudge.engines.workers import progress_bar, run_all
 from nuggetjudge.records.base import digest
 from nuggetjudge.records.errors import Warnings
 from nuggetjudge.records.rubric import Rubric
-from nuggetjudge.records.tasks import Classify, Outcome, Usage, Verdict
+from nuggetjudge.records.tasks import Classify, Generate, Outcome, Usage, Verdict
 
 
 class Engine(ABC):
@@ -106,8 +106,10 @@ class Solver(Engine):
         known = self._recall(task)
         if None not in known:
             return tuple(filter(None, known))
-        fresh = iter(self.solve(_unanswered(task, known)))
-        outcome = tuple(verdict or next(fresh) for verdict in known)
+        outcome = self.solve(_unanswered(task, known))
+        if any(known):
+            fresh = iter(outcome)
+            outcome = tuple(verdict or next(fresh) for verdict in known)
         verdicts = [result if isinstance(result, Verdict) else None for result in outcome]
         if self.cache and verdicts != known:
             self.cache.put(self._key(task), verdicts)
@@ -119,6 +121,8 @@ class Solver(Engine):
 
     def _recall(self, task: Classify) -> list[Verdict | None]:
         found = self.cache.get(self._key(task)) if self.cache else None
+        if isinstance(task, Generate):  # It is answered whole, or not at all.
+            return found or [None]
         return found if found and len(found) == len(task.items) else [None] * len(task.items)
 
     def _close_cache(self) -> None:
@@ -127,5 +131,7 @@ class Solver(Engine):
 
 
 def _unanswered(task: Classify, known: Sequence[Verdict | None]) -> Classify:
+    if not any(known):
+        return task
     items = tuple(item for item, verdict in zip(task.items, known, strict=True) if verdict is None)
     return task.model_copy(update={"items": items})

@@ -5,7 +5,7 @@ from collections.abc import Mapping, Sequence
 from nuggetjudge.engines.base import Engine
 from nuggetjudge.records.errors import Warnings
 from nuggetjudge.records.rubric import Rubric
-from nuggetjudge.records.tasks import Classify, Failure, Outcome, Usage, Verdict
+from nuggetjudge.records.tasks import Classify, Failure, Generate, Outcome, Usage, Verdict
 
 
 def is_unsure(probabilities: Mapping[str, float] | None, threshold: float) -> bool:
@@ -47,21 +47,28 @@ class Cascade(Engine):
 
     def answer(self, tasks: Sequence[Classify]) -> list[Outcome]:
         outcomes = self.first.answer(tasks)
-        second = (
-            r for outcome in self.second.answer(self._doubts(tasks, outcomes)) for r in outcome
-        )
+        second = iter(self.second.answer(self._doubts(tasks, outcomes)))
         # Where the LLM fails the item is failed, so that a rerun gives what a clean run would.
         return [
-            tuple(next(second) if self._sent(r) else r for r in outcome) for outcome in outcomes
+            self._merged(task, outcome, next(second)) if any(map(self._sent, outcome)) else outcome
+            for task, outcome in zip(tasks, outcomes, strict=True)
         ]
+
+    def _merged(self, task: Classify, first: Outcome, second: Outcome) -> Outcome:
+        if isinstance(task, Generate):
+            return second
+        relabelled = iter(second)
+        return tuple(next(relabelled) if self._sent(result) else result for result in first)
 
     def _sent(self, result: Verdict | Failure) -> bool:
         return isinstance(result, Verdict) and is_unsure(result.probabilities, self.threshold)
 
     def _doubts(self, tasks: Sequence[Classify], outcomes: Sequence[Outcome]) -> list[Classify]:
-        doubts = []
+        doubts: list[Classify] = []
         for task, outcome in zip(tasks, outcomes, strict=True):
-            if items := [
+            if isinstance(task, Generate):
+                doubts += [task] if any(map(self._sent, outcome)) else []
+            elif items := [
                 item for item, r in zip(task.items, outcome, strict=True) if self._sent(r)
             ]:
                 doubts.append(task.model_copy(update={"items": tuple(items)}))

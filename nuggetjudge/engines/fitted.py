@@ -4,12 +4,13 @@ from collections.abc import Mapping, Sequence
 from pathlib import Path
 
 from nuggetjudge.engines.base import Engine
+from nuggetjudge.engines.matching.verdicts import reconciled
 from nuggetjudge.records.base import digest
 from nuggetjudge.records.errors import InputError, Warnings
 from nuggetjudge.records.head import CREDITS, Head, Heads
 from nuggetjudge.records.judgment import HELD_OUT
 from nuggetjudge.records.rubric import Rubric
-from nuggetjudge.records.tasks import Classify, Outcome, Usage, Verdict
+from nuggetjudge.records.tasks import Classify, Generate, Outcome, Usage, Verdict
 
 
 def measurements(verdict: Verdict, rubric: Rubric) -> dict[str, float]:
@@ -72,12 +73,19 @@ class Fitted(Engine):
         outcomes = []
         for task, outcome in zip(tasks, self.inner.answer(tasks), strict=True):
             if own := self.heads.get(task.rubric.name):
-                head = own.for_topic(task.topic)
-                outcome = tuple(
-                    _decided(r, head, task.rubric) if isinstance(r, Verdict) else r for r in outcome
-                )
+                outcome = _outcome(outcome, own.for_topic(task.topic), task)
             outcomes.append(outcome)
         return outcomes
+
+
+def _outcome(outcome: Outcome, head: Head, task: Classify) -> Outcome:
+    if not isinstance(task, Generate):
+        return tuple(
+            _decided(r, head, task.rubric) if isinstance(r, Verdict) else r for r in outcome
+        )
+    before = [result for result in outcome if isinstance(result, Verdict)]
+    after = [_decided(own, head, task.rubric) if own.features else own for own in before]
+    return tuple(reconciled(before, after)) or outcome
 
 
 def _decided(verdict: Verdict, head: Head, rubric: Rubric) -> Verdict:

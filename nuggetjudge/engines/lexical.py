@@ -1,9 +1,11 @@
 """The baseline: the share of an item's stemmed words that occur in the text."""
 
 from nuggetjudge.engines.base import Solver
+from nuggetjudge.engines.matching.grade import grade
+from nuggetjudge.engines.matching.verdicts import verdicts_of
 from nuggetjudge.records.errors import Warnings
 from nuggetjudge.records.rubric import Label, Rubric
-from nuggetjudge.records.tasks import Classify, Outcome, Verdict
+from nuggetjudge.records.tasks import Classify, Generate, Outcome, Verdict
 from nuggetjudge.rubrics import has_own_wording
 from nuggetjudge.text.spans import sentences, windows
 from nuggetjudge.text.words import STOP_WORDS, stem, words
@@ -29,6 +31,8 @@ class LexicalEngine(Solver):
             )
 
     def solve(self, task: Classify) -> Outcome:
+        if isinstance(task, Generate) and task.gold:
+            return tuple(verdicts_of(grade(task.text, task.gold), self.name))
         pieces = [p for s in sentences(task.text) for p in windows(s, _EVIDENCE_CHARACTERS, 0)]
         stems = {piece: set(map(stem, words(piece))) for piece in pieces}
         in_text = set(map(stem, words(task.text)))

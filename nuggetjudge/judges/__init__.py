@@ -2,10 +2,13 @@
 
 from nuggetjudge.judges.base import Judge
 from nuggetjudge.judges.nuggets import NuggetJudge
+from nuggetjudge.judges.set_answer import SetAnswerJudge
 from nuggetjudge.judges.support import SupportJudge
 from nuggetjudge.records.errors import InputError
 
-JUDGES: dict[str, type[Judge]] = {judge.name: judge for judge in (NuggetJudge, SupportJudge)}
+JUDGES: dict[str, type[Judge]] = {
+    judge.name: judge for judge in (NuggetJudge, SupportJudge, SetAnswerJudge)
+}
 """In order of precedence: the first that runs ranks the leaderboard."""
 
 

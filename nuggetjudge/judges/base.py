@@ -2,14 +2,15 @@
 
 from abc import ABC, abstractmethod
 from collections import defaultdict
-from collections.abc import Generator, Iterable, Sequence
+from collections.abc import Generator, Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from typing import ClassVar, Literal
 
-from nuggetjudge.records.errors import InputError
-from nuggetjudge.records.inputs import MARKED_UNJUDGED, Answer, Inputs
+from nuggetjudge.records.errors import InputError, Warnings
+from nuggetjudge.records.inputs import MARKED_UNJUDGED, Answer, Gold, Inputs
 from nuggetjudge.records.judgment import DANGLING, INPUT_LABELS, RULE, Judgment
 from nuggetjudge.records.rubric import Rubric
+from nuggetjudge.records.summary import Mean
 from nuggetjudge.records.tasks import Classify, Failure, Item, Outcome
 from nuggetjudge.rubrics import builtin_rubric
 
@@ -30,12 +31,13 @@ class Case:
     context: str = ""
     given: str | None = None
     """The label that came with the input."""
-    collection: str = ""
-    """Set before a topic id that is too plain to be known by, such as 14."""
+    gold: Gold | None = None
+    known_as: str | None = None
+    """A name for fitted heads to know its topic by, where the id is as plain as 14."""
 
     @property
     def topic(self) -> str:
-        return self.collection + self.judgment.topic
+        return self.known_as or self.judgment.topic
 
 
 class Judge(ABC):
@@ -49,6 +51,8 @@ class Judge(ABC):
     """Which side of a case the judged system wrote."""
     study: ClassVar[str]
     """The calibration study to suggest."""
+    itemwise: ClassVar[bool] = True
+    """Its items are known before judging, and its measures are linear in their credits."""
 
     def __init__(self, rubric: Rubric | None = None) -> None:
         self.rubric = rubric or builtin_rubric(self.name)
@@ -73,6 +77,25 @@ class Judge(ABC):
     @abstractmethod
     def measure(self, judgments: Sequence[Judgment]) -> Measures:
         """One answer's scores from its judgments, leaving unjudged items out."""
+
+    def bounds(self, judgments: Sequence[Judgment]) -> tuple[Measures, Measures]:
+        """The lowest and highest scores that the unjudged items leave possible."""
+        return self.measure(filled(judgments, 0)), self.measure(filled(judgments, 1))
+
+    def measures_by_rule(self, answer: Answer, inputs: Inputs) -> Measures:
+        """Further scores of an answer, which need no judgment."""
+        return {}
+
+    def run_measures(self, answers: Sequence[Answer], scores: Sequence[Measures]) -> Measures:
+        """Further scores of a whole run, which are no mean over topics."""
+        return {}
+
+    def groups(self, inputs: Inputs, topic: str) -> dict[str, str]:
+        """The fields by which means are broken down, with this topic's values."""
+        return {}
+
+    def warn(self, means: Mapping[str, Mapping[str, Mean]], warnings: Warnings) -> None:  # noqa: B027
+        """Say what a reader of these means, by run and measure, must know."""
 
     def judge(self, answer: Answer, inputs: Inputs) -> Rounds:
         return self.ask(self.cases(answer, inputs))
@@ -105,7 +128,7 @@ class Judge(ABC):
         credits = self.rubric.credits
         for (_, batch), outcome in zip(batches, outcomes, strict=True):
             for index, result in zip(batch, outcome, strict=True):
-                fields = result.model_dump(exclude={"features"})
+                fields = result.model_dump(exclude={"features", "claim"})
                 judgments[index] = (
                     judgments[index].unjudged("failed", **fields)
                     if isinstance(result, Failure)
@@ -137,6 +160,10 @@ class Judge(ABC):
         """A fault of the judged system, which scores 0 without anyone being asked."""
         lowest = self.rubric.scale[0].name
         return Case(judgment.labelled(lowest, 0.0, RULE, reason=reason, flags=flags))
+
+
+def filled(judgments: Sequence[Judgment], credit: float) -> list[Judgment]:
+    return [j if j.value is not None else j.labelled("", credit, "") for j in judgments]
 
 
 def no_answer(answer: Answer) -> str | None:

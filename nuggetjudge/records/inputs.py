@@ -38,6 +38,26 @@ class Passage(Record):
         return f"{self.title}\n{self.text}" if self.title else self.text
 
 
+class Gold(Record):
+    question: str = ""
+    answer: str
+    parts: tuple[tuple[str, ...], ...] = ()
+    """Each by its aliases. Empty where the answer is still to be split."""
+    aliased: bool = False
+    """It came as a short answer with its aliases, which are its one part."""
+    answer_type: str = ""
+    problem_category: str = ""
+
+    @property
+    def single(self) -> bool:
+        return self.aliased or self.answer_type == "Single Answer"
+
+    @property
+    def nothing(self) -> bool:
+        """Nothing qualifies."""
+        return self.answer.rstrip(".").casefold() == "none"
+
+
 class Answer(Record):
     run: str
     topic: str
@@ -52,6 +72,7 @@ class Answer(Record):
     nuggets: tuple[Nugget, ...] = ()
     nugget_labels: dict[str, str] = {}
     """Labels from an assignment file, by the nugget's text."""
+    confidence: float | None = None
     skipped: bool = False
     """The run has no answer for this topic."""
 
@@ -66,6 +87,7 @@ class Inputs(Record):
     """The topics that the user asked for, if any."""
     queries: dict[str, str] = {}
     nuggets: dict[str, tuple[Nugget, ...]] = {}
+    gold: dict[str, Gold] = {}
     passages: dict[str, dict[str, Passage]] = {}
     """The cited passages, by topic and then by document id."""
     passages_hash: str | None = None

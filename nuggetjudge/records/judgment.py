@@ -25,8 +25,10 @@ ALL_UNJUDGED = "all_marked_unjudged"
 DANGLING = "dangling_citation"
 NOT_ENGLISH = "not_english"
 HELD_OUT = "held_out"
+NOT_OFFICIAL = "by_matching"
 
 FLAG_MEANINGS = {
+    NOT_OFFICIAL: "come from matching words; this is not the official judge, which is an LLM",
     NOT_ENGLISH: "seem not to be English, the only language that the local judge is measured on",
     HELD_OUT: "are on topics used in fitting, so they come from heads with their topic held out",
     OVER_BUDGET: "were not asked, because the budget ran out",

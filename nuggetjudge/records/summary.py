@@ -35,6 +35,8 @@ class Standing(Record):
     measures: dict[str, Mean]
     counts: dict[str, dict[Status, int]]
     """Judgments by judge and status."""
+    breakdown: dict[str, dict[str, dict[str, Mean]]] = {}
+    """Means by a field of the topics, then by its value, then by measure."""
 
 
 class JudgeSummary(Record):

@@ -1,6 +1,7 @@
 """What judges ask and engines answer."""
 
 from nuggetjudge.records.base import Record
+from nuggetjudge.records.inputs import Gold
 from nuggetjudge.records.rubric import Rubric
 
 
@@ -23,8 +24,22 @@ class Classify(Record):
     """Sets apart askings of the same thing, to measure how stable a judge is."""
 
 
+class Generate(Classify):
+    """Label the given items, if any, and write a list of further labelled entries."""
+
+    items: tuple[Item, ...] = ()
+    material: tuple[tuple[str, str], ...] = ()
+    """More to read, by name."""
+    further: str | None = None
+    """Where items are given, the one label that further entries have and the items cannot."""
+    gold: Gold | None = None
+    """For engines that grade by rule."""
+
+
 class Verdict(Record):
     label: str
+    claim: str | None = None
+    """What a `Generate` task's entry says."""
     rater: str
     reason: str | None = None
     evidence: str | None = None
@@ -44,7 +59,10 @@ class Failure(Record):
 
 
 Outcome = tuple[Verdict | Failure, ...]
-"""One entry for each item of a task, in the task's order."""
+"""One entry for each item of a task, in the task's order.
+
+For `Generate` the further entries follow, and a failure stands alone for the whole task.
+"""
 
 
 class Usage(Record):

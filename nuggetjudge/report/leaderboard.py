@@ -1,7 +1,7 @@
 """The leaderboard in the terminal."""
 
 from nuggetjudge.records.errors import count
-from nuggetjudge.records.summary import JudgeSummary, Standing, Summary
+from nuggetjudge.records.summary import JudgeSummary, Mean, Standing, Summary
 from nuggetjudge.records.tasks import Usage
 from nuggetjudge.report.terminal import statistic, table, with_interval
 
@@ -24,12 +24,35 @@ def leaderboard_lines(summary: Summary) -> list[str]:
         lines += _trust(judge)
         if gaps:
             lines.append(f"possible: {judge.headline[0]} if all that is unjudged scored 0, or 1.")
+    if len(summary.leaderboard) == 1:
+        lines += _details(summary.leaderboard[0], summary)
     order = f"Ranked by {summary.ranked_by}."
     if summary.provisional:
         order = "Provisional, without ranks: the budget ran out."
     lines += ["", f"{order} In brackets: 95% intervals over topics."]
     if summary.usage.calls or summary.usage.cached:
         lines.append(usage_line(summary.usage))
+    return lines
+
+
+def _details(standing: Standing, summary: Summary) -> list[str]:
+    """With one run there is room for every measure, and for the breakdown."""
+
+    def shown(mean: Mean) -> str:
+        return with_interval(mean.value, mean.low, mean.high)
+
+    rows = [[name, shown(mean), str(mean.topics)] for name, mean in standing.measures.items()]
+    lines = ["", *table(["measure", "mean", "topics"], rows)]
+    for field, groups in standing.breakdown.items():
+        own = next(iter(groups.values()))
+        names = [
+            name for judge in summary.judges.values() for name in judge.headline if name in own
+        ]
+        rows = [
+            [value, *(shown(means[name]) for name in names), str(means[names[0]].topics)]
+            for value, means in groups.items()
+        ]
+        lines += ["", *table([field, *names, "topics"], rows)]
     return lines
 
 

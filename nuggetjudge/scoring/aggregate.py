@@ -2,13 +2,15 @@
 
 import math
 from collections import Counter, defaultdict
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from statistics import fmean
 
 from scipy.special import stdtrit
 
-from nuggetjudge.judges.base import Judge, Measures
+from nuggetjudge.data.output import ScoreRow
+from nuggetjudge.judges.base import Judge, Measures, filled
+from nuggetjudge.records.inputs import Answer, Inputs
 from nuggetjudge.records.judgment import ALL_UNJUDGED, RULE, STATUSES, Judgment, Status
 from nuggetjudge.records.summary import Mean, Policy
 
@@ -18,6 +20,62 @@ class AnswerScores:
     values: Measures
     lowest: Measures
     highest: Measures
+
+    def with_certain(self, more: Measures) -> "AnswerScores":
+        return AnswerScores(self.values | more, self.lowest | more, self.highest | more)
+
+
+class RunScores:
+    """One judge's scores of one run."""
+
+    def __init__(
+        self,
+        judge: Judge,
+        answers: Sequence[Answer],
+        judgments: Mapping[tuple[str, str], Sequence[Judgment]],
+        inputs: Inputs,
+        policy: Policy,
+    ) -> None:
+        self._judge, self._inputs, self._policy, self._run = judge, inputs, policy, answers[0].run
+        self.judgments = [j for answer in answers for j in judgments[answer.run, answer.topic]]
+        self._blind = nothing_judged(self.judgments)
+        self._by_topic = {
+            answer.topic: score_answer(
+                judge, judgments[answer.run, answer.topic], policy
+            ).with_certain(judge.measures_by_rule(answer, inputs))
+            for answer in answers
+        }
+        scores = list(self._by_topic.values())
+        further = (
+            name for own in scores for name, value in own.values.items() if value is not None
+        )
+        self._measures = list(dict.fromkeys([*judge.measures, *further]))
+        self.means = self._means(scores)
+        whole = judge.run_measures(answers, [own.values for own in scores])
+        self.means |= {
+            name: Mean(value=value, topics=len(answers)) for name, value in whole.items()
+        }
+
+    def _means(self, scores: Sequence[AnswerScores]) -> dict[str, Mean]:
+        return {name: run_mean(scores, name, self._policy, self._blind) for name in self._measures}
+
+    def breakdown(self) -> dict[str, dict[str, dict[str, Mean]]]:
+        grouped: dict[str, dict[str, list[AnswerScores]]] = defaultdict(lambda: defaultdict(list))
+        for topic, scores in self._by_topic.items():
+            for field, value in self._judge.groups(self._inputs, topic).items():
+                if value:
+                    grouped[field][value].append(scores)
+        return {
+            field: {value: self._means(groups[value]) for value in sorted(groups)}
+            for field, groups in grouped.items()
+        }
+
+    def rows(self) -> Iterator[ScoreRow]:
+        for measure, mean in self.means.items():
+            values = {topic: own.values.get(measure) for topic, own in self._by_topic.items()}
+            for topic, value in (values | {"all": mean.value}).items():
+                if value is not None:
+                    yield ScoreRow(self._run, topic, measure, value)
 
 
 def by_answer(judgments: Iterable[Judgment]) -> dict[tuple[str, str], list[Judgment]]:
@@ -36,12 +94,11 @@ def score_answer(judge: Judge, judgments: Sequence[Judgment], policy: Policy) ->
     judged_only = judge.measure(judgments)
     if all(judgment.value is not None for judgment in judgments):
         return AnswerScores(judged_only, judged_only, judged_only)
-    lowest, highest = (
-        judge.measure([j if j.value is not None else j.labelled("", credit, "") for j in judgments])
-        for credit in (0.0, 1.0)
-    )
+    lowest, highest = judge.bounds(judgments)
     certain = {name: low if low == highest[name] else None for name, low in lowest.items()}
-    values = {"exclude": judged_only, "zero": lowest, "fail": certain}[policy]
+    if policy == "zero":
+        return AnswerScores(judge.measure(filled(judgments, 0)), lowest, highest)
+    values = judged_only if policy == "exclude" else certain
     return AnswerScores(values, lowest, highest)
 
 
@@ -59,7 +116,8 @@ def run_mean(answers: Sequence[AnswerScores], measure: str, policy: Policy, blin
     if not lows:
         return Mean(value=None, reason="no topic has an item that this measure counts")
     lowest, highest = fmean(lows), fmean(highs)
-    if not values or (blind and policy == "exclude") or (policy == "fail" and lowest != highest):
+    withheld = policy == "fail" or (blind and policy == "exclude")
+    if not values or (withheld and lowest != highest):
         strict = policy == "fail"
         reason = "items are unjudged, and --unjudged is fail" if strict else "nothing was judged"
         return Mean(value=None, lowest=lowest, highest=highest, reason=reason)

@@ -9,6 +9,7 @@ from pydantic import BeforeValidator
 
 from nuggetjudge.data import output
 from nuggetjudge.data.files import check_writable
+from nuggetjudge.data.gold import read_gold
 from nuggetjudge.data.inputs import read_inputs
 from nuggetjudge.data.rows import Source, parts
 from nuggetjudge.data.topics import read_topics
@@ -42,6 +43,7 @@ def score(
     topics: Source | None = None,
     nuggets: Source | None = None,
     passages: Source | None = None,
+    gold: Source | None = None,
     only: Names | None = None,
     model: str | None = None,
     use_labels: bool = False,
@@ -70,13 +72,17 @@ def score(
         judge_named(name)
     folder = None if out is None or dry_run else Path(out).expanduser()
     if folder:
-        check_output(folder, output.FILES, [runs, topics, nuggets, passages])
+        check_output(folder, output.FILES, [runs, topics, nuggets, passages, gold])
         if (folder / output.HUMAN).exists() and not (folder / output.SUMMARY).exists():
             problem = "it holds a study, whose judgments a scoring would overwrite"
             raise InputError(problem, where=str(folder), fix="Choose another --out")
     judges = load_judges(judge_rubric or {}, warnings)
     engine = None if use_labels else make_engine(model, options)
-    inputs = read_inputs(runs, warnings, topics=topics, nuggets=nuggets, passages=passages)
+    root = cache_root(options.get("cache_dir"))
+    golds = None if gold is None else read_gold(gold, root, warnings)
+    inputs = read_inputs(
+        runs, warnings, topics=topics, nuggets=nuggets, passages=passages, gold=golds
+    )
     assignments = plan(judges, inputs, engine, only, warnings)
     if engine and nuggets is None and any(a.judge.name == "nuggets" for a in assignments):
         warnings.add("The nuggets come from the run's own file; --nuggets overrides them.")
@@ -86,7 +92,7 @@ def score(
         return Scores(summary, [], [], inputs)
     result = run_plan(assignments, inputs, engine, unjudged, warnings)
     if engine:
-        store = CalibrationStore(cache_root(options.get("cache_dir")))
+        store = CalibrationStore(root)
         judges = [assignment.judge for assignment in assignments]
         summary = store.attach(result.summary, judges, engine, judge_rubric or {})
         result = replace(result, summary=summary)

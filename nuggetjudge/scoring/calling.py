@@ -20,13 +20,22 @@ from nuggetjudge.engines.workers import cancellation
 from nuggetjudge.records.errors import InputError, Warnings, log
 
 SETTINGS_FILE = Path("nuggetjudge.toml")
-_COMMANDS = ("score", "validate", "calibrate", "sample", "correct", "fit")
+_COMMANDS = (
+    "score",
+    "validate",
+    "calibrate",
+    "sample",
+    "correct",
+    "fit",
+    "export_questions",
+    "split_gold",
+)
 _OPTIONS = (
     *EngineOptions.__annotations__,
     *re.findall(
         r"\w+",
-        """out topics nuggets passages only model use_labels judge_rubric unjudged dry_run track
-        study human judged sample repeats probes resamples seed size measure labels width""",
+        """out topics nuggets passages gold only model use_labels judge_rubric unjudged dry_run
+        track study human judged sample repeats probes resamples seed size measure labels width""",
     ),
 )
 """Those of all commands, so that a misspelt key is told from another command's."""

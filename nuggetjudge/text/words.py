@@ -1,5 +1,6 @@
 """Turn text into the terms that overlap is counted on."""
 
+import string
 import unicodedata
 from functools import lru_cache
 
@@ -13,6 +14,7 @@ _WORD = regex.compile(
 )
 _THOUSANDS = regex.compile(r"(?<=\d),(?=\d{3}(?!\d))")
 _LATIN_ACCENT = regex.compile(r"(?<=\p{Latin})\p{M}+|\p{Cf}")
+_NO_PUNCTUATION = str.maketrans("", "", string.punctuation)
 _LANGUAGES = {
     "LATIN": "english",
     "CYRILLIC": "russian",
@@ -55,3 +57,9 @@ def stem(word: str) -> str:
 def terms(text: str) -> list[str]:
     """The stems of the words that carry meaning, in order."""
     return [stem(word) for word in words(text) if word not in STOP_WORDS]
+
+
+def squad_normal_form(text: str) -> str:
+    """As exact match is defined in SQuAD and HotpotQA: no case, ASCII punctuation or articles."""
+    bare = text.lower().translate(_NO_PUNCTUATION)
+    return " ".join(regex.sub(r"\b(a|an|the)\b", " ", bare).split())

@@ -27,3 +27,13 @@ def test_a_study_runs_on_a_sample(data):
     print(result.counts, result.labels.agreement, result.usage)
     assert result.labels.n + result.counts["failed"] >= 20
     assert result.labels.n > 10
+
+
+def test_set_answers_are_graded():
+    answers, gold = (
+        {0: "Peru and Chad", 1: "Mali", 2: "Lima"},
+        {0: "Peru, Togo", 1: "Mali", 2: ["Lima"]},
+    )
+    result = score(answers, gold=gold, **LLAMA)
+    print(result.summary.counts, result.summary.usage)
+    assert result.summary.counts["judged"] > 0

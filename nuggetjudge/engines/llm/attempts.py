@@ -11,7 +11,7 @@ from nuggetjudge.engines.llm.pacing import LONGEST_WAIT, Pacing
 from nuggetjudge.engines.llm.reply import read_verdicts
 from nuggetjudge.records.errors import EngineError
 from nuggetjudge.records.judgment import NO_TEMPERATURE, OVER_BUDGET
-from nuggetjudge.records.tasks import Classify, Failure, Outcome, Usage, Verdict
+from nuggetjudge.records.tasks import Classify, Failure, Generate, Outcome, Usage, Verdict
 
 MAX_REQUESTS = 8
 
@@ -20,8 +20,8 @@ class TooLong(Exception):
     """The endpoint says that the prompt does not fit."""
 
 
-def reply_tokens(items: int) -> int:
-    return 200 + 120 * items
+def reply_tokens(task: Classify) -> int:
+    return 200 + 120 * prompt.expected_entries(task)
 
 
 class Line:
@@ -46,9 +46,7 @@ class Line:
         messages = prompt.messages(task)
         if complaint:
             messages[0]["content"] += f"\n\nAn earlier reply was rejected: {complaint}."
-        limit = min(
-            reply_tokens(len(task.items)) + dialect.thinking_tokens, self.client.output_tokens
-        )
+        limit = min(reply_tokens(task) + dialect.thinking_tokens, self.client.output_tokens)
         allowed = limit if dialect.token_parameter else self.client.output_tokens
         self.pacing.wait_for_turn()
         worst_case = self.client.cost(2 * prompt.prompt_tokens(task), allowed) or 0
@@ -56,7 +54,7 @@ class Line:
         try:
             self.pacing.wait_for_turn()
             self.spend(Usage(calls=1))
-            schema = prompt.reply_schema(task.rubric, len(task.items))
+            schema = prompt.reply_schema(task)
             reply = self.client.request(messages, schema, dialect, limit)
             cost = reply.usage.cost
         except RequestFailed as failure:
@@ -98,7 +96,7 @@ class Attempts:
                 self.problem = str(failure)
                 if not self._recover(failure, last=number == MAX_REQUESTS):
                     break
-            if len(self.verdicts) == len(self.task.items):
+            if self.verdicts and len(self.verdicts) >= len(self.task.items):
                 break
         if not self.got_reply:
             self.line.pacing.unanswered(self.problem)
@@ -106,6 +104,8 @@ class Attempts:
 
     def _outcome(self, reason: str, *flags: str) -> Outcome:
         failure = Failure(rater=self.line.name, reason=reason, flags=flags)
+        if isinstance(self.task, Generate):
+            return tuple(self.verdicts.values()) or (failure,)
         return tuple(self.verdicts.get(i, failure) for i in range(len(self.task.items)))
 
     def _ask(self, positions: list[int]) -> None:
@@ -116,7 +116,7 @@ class Attempts:
         dropped = () if self.dialect.temperature else (NO_TEMPERATURE,)
         for index, verdict in verdicts.items():
             flagged = verdict.model_copy(update={"flags": verdict.flags + dropped})
-            self.verdicts[positions[index]] = flagged
+            self.verdicts[positions[index] if index < len(positions) else index] = flagged
         if self.complaint is None:
             if not self.invalid_replies and self.dialect != self.first_dialect:
                 self.line.dialect = self.dialect  # Spare the other tasks the same errors.
@@ -134,7 +134,9 @@ class Attempts:
         self.cut_offs += 1
         more = max(2000, 3 * self.dialect.thinking_tokens)
         self.dialect = replace(self.dialect, thinking_tokens=min(more, 32_000))
-        if self.cut_offs > 1:  # The server may have a limit of its own.
+        if self.cut_offs > 1 and not isinstance(
+            self.task, Generate
+        ):  # The server may have a limit of its own.
             self.batch_size = (asked + 1) // 2
 
     def _next_mode(self) -> bool:

@@ -14,7 +14,7 @@ from nuggetjudge.engines.options import SolverOptions
 from nuggetjudge.records.errors import InputError
 from nuggetjudge.records.judgment import WINDOWED
 from nuggetjudge.records.rubric import Rubric
-from nuggetjudge.records.tasks import Classify, Failure, Outcome, Usage, Verdict
+from nuggetjudge.records.tasks import Classify, Failure, Generate, Item, Outcome, Usage, Verdict
 from nuggetjudge.text.spans import windows
 
 _SMALLEST_WINDOW = 400
@@ -69,7 +69,7 @@ class LLMEngine(Solver):
     def expected_usage(self, tasks: Sequence[Classify]) -> Usage:
         calls = [part for task in tasks for part in self._fitted(task)]
         sent = sum(map(prompt.prompt_tokens, calls))
-        received = _TYPICAL_TOKENS_AN_ITEM * sum(len(call.items) for call in calls)
+        received = _TYPICAL_TOKENS_AN_ITEM * sum(map(prompt.expected_entries, calls))
         cost = self._line.client.cost(sent, received)
         return Usage(calls=len(calls), input_tokens=sent, output_tokens=received, cost=cost)
 
@@ -82,21 +82,39 @@ class LLMEngine(Solver):
                 if len(task.text) <= _SMALLEST_WINDOW:
                     return self._by_halves(task, str(error))
                 parts = _in_windows(task, len(task.text) * 3 // 5)
+        if isinstance(task, Generate):
+            return self._list_in_windows(task, parts)
         outcomes = [self.settle(part) for part in parts]
         return tuple(_best(results, task.rubric) for results in zip(*outcomes, strict=True))
 
+    def _list_in_windows(self, task: Generate, parts: Sequence[Classify]) -> Outcome:
+        """The last window, where conclusions stand, fixes the items for the others."""
+        items, best, further = task.items, list[Verdict | Failure](), list[Verdict | Failure]()
+        for part in reversed(parts):
+            outcome = self.settle(part.model_copy(update={"items": items}))
+            if not (verdicts := [result for result in outcome if isinstance(result, Verdict)]):
+                return outcome
+            own = [
+                verdict for verdict in verdicts if task.further and verdict.label != task.further
+            ]
+            further += [verdict for verdict in verdicts if verdict not in own]
+            items = tuple(Item(text=verdict.claim or "") for verdict in own)
+            best = [_best(pair, task.rubric) for pair in zip(best or own, own, strict=True)]
+        return (*best, *further)
+
     def _fitted(self, task: Classify) -> list[Classify]:
         rest = prompt.prompt_tokens(task.model_copy(update={"text": ""}))
-        free = self._line.client.context_tokens - reply_tokens(len(task.items))
+        free = self._line.client.context_tokens - reply_tokens(task)
         room = free * 3 // 4 - rest  # A quarter is held back, since tokens are only estimated.
         needed = prompt.tokens(task.text)
-        if needed <= max(room, 0):
+        # Where the items alone fill the estimate, windows cannot help: let the endpoint decide.
+        if needed <= room or room < _SMALLEST_WINDOW // 4:
             return [task]
         return _in_windows(task, len(task.text) * room // needed)
 
     def _by_halves(self, task: Classify, problem: str) -> Outcome:
         """The text is short already, so it is the items that do not fit."""
-        if len(task.items) == 1:
+        if len(task.items) == 1 or isinstance(task, Generate):
             return (Failure(rater=self.name, reason=f"too long for the model: {problem}"),)
         middle = len(task.items) // 2
         halves = (task.items[:middle], task.items[middle:])

@@ -3,11 +3,11 @@
 import json
 import re
 import unicodedata
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from contextlib import suppress
 from typing import Any
 
-from nuggetjudge.engines.llm.prompt import item_ids
+from nuggetjudge.engines.llm.prompt import LIST, allowed_labels, item_ids
 from nuggetjudge.records.judgment import QUOTE_NOT_FOUND
 from nuggetjudge.records.tasks import Classify, Verdict
 from nuggetjudge.text.spans import find_quote
@@ -25,26 +25,48 @@ class InvalidReply(Exception):
 def read_verdicts(reply: str, task: Classify, rater: str) -> tuple[dict[int, Verdict], str | None]:
     """The valid verdicts by the item's position, and what is wrong with the rest."""
     ids = item_ids(len(task.items))
+    labels, further = allowed_labels(task)
     try:
         entries = _reply_object(reply)
+        if not entries.keys() <= {*ids, *([LIST] if further else [])}:
+            # Its numbering cannot be trusted, so neither can the entries that seem to match.
+            raise InvalidReply("the reply has keys that were not asked for")
+        if further:
+            return dict(enumerate(_whole_list(entries, task, rater))), None
     except InvalidReply as problem:
         return {}, str(problem)
-    if not entries.keys() <= set(ids):
-        # Its numbering cannot be trusted, so neither can the entries that seem to match.
-        return {}, f"the reply has keys other than {', '.join(ids)}"
     verdicts, problems = {}, []
     for position, name in enumerate(ids):
         try:
-            verdicts[position] = _verdict(entries.get(name), task, rater)
+            verdicts[position] = _verdict(entries.get(name), labels, task, rater)
         except InvalidReply as problem:
             problems.append(str(problem))
     return verdicts, problems[0] if problems else None
 
 
-def _verdict(entry: object, task: Classify, rater: str) -> Verdict:
+def _whole_list(entries: dict[str, Any], task: Classify, rater: str) -> list[Verdict]:
+    """A list with one bad entry is bad, since nothing says what that entry should have been."""
+    labels, further = allowed_labels(task)
+    listed = entries.get(LIST)
+    if not isinstance(listed, list) or not (listed or task.items):
+        raise InvalidReply(f'the reply\'s "{LIST}" is missing or empty')
+    ids = item_ids(len(task.items))
+    found: list[tuple[object, Sequence[str], object]] = [
+        (entries.get(name), labels, item.text) for name, item in zip(ids, task.items, strict=True)
+    ]
+    found += [(entry, further, isinstance(entry, dict) and entry.get("text")) for entry in listed]
+    if not all(type(text) in (str, int, float) and _visible(str(text)) for _, _, text in found):
+        raise InvalidReply('an entry has no "text"')
+    return [
+        _verdict(entry, allowed, task, rater).model_copy(update={"claim": _visible(str(text))})
+        for entry, allowed, text in found
+    ]
+
+
+def _verdict(entry: object, labels: Sequence[str], task: Classify, rater: str) -> Verdict:
     if not isinstance(entry, dict):
         raise InvalidReply("a verdict is missing from the reply")
-    names = {label.name.casefold(): label.name for label in task.rubric.labels}
+    names = {label.casefold(): label for label in labels}
     given = entry.get("label")
     label = names.get(_visible(str(given)).casefold()) if type(given) in (str, int) else None
     if label is None:

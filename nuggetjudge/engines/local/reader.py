@@ -7,14 +7,17 @@ from pathlib import Path
 
 from nuggetjudge.engines.base import Solver
 from nuggetjudge.engines.cache import VerdictCache
-from nuggetjudge.engines.local import models, weights
+from nuggetjudge.engines.local import models, paraphrase, weights
 from nuggetjudge.engines.local.evidence import Alignment, Piece, pieces, read_piece
 from nuggetjudge.engines.local.features import features
+from nuggetjudge.engines.matching.grade import grade
+from nuggetjudge.engines.matching.verdicts import verdicts_of
 from nuggetjudge.engines.options import SolverOptions
 from nuggetjudge.records.errors import InputError, Warnings
+from nuggetjudge.records.inputs import Gold
 from nuggetjudge.records.judgment import NOT_ENGLISH, WINDOWED
 from nuggetjudge.records.rubric import Rubric
-from nuggetjudge.records.tasks import Classify, Outcome, Verdict
+from nuggetjudge.records.tasks import Classify, Generate, Outcome, Verdict
 from nuggetjudge.rubrics import has_own_wording
 from nuggetjudge.text.language import seems_english
 from nuggetjudge.text.spans import windows
@@ -24,6 +27,7 @@ VERSION = "1"
 """Raise it with any change to evidence or features, and fit the heads again."""
 _EVIDENCE = {"nuggets": (2, 70), "support": (4, 100)}
 """The most sentences and words that the entailment model reads for one claim."""
+_RUBRICS = (*_EVIDENCE, "set_answer")
 _CLAIM_CHARACTERS = 600
 
 
@@ -41,9 +45,9 @@ class LocalReader(Solver):
         return {"model": self.name, "engine": VERSION, "precision": self._precision}
 
     def check(self, rubric: Rubric, warnings: Warnings) -> None:
-        if rubric.name not in _EVIDENCE:
+        if rubric.name not in _RUBRICS:
             raise InputError(
-                f"the local judge is fitted to the rubrics {' and '.join(_EVIDENCE)}, and this "
+                f"the local judge is fitted to the rubrics {', '.join(_RUBRICS)}, and this "
                 f"one is named '{rubric.name}'",
                 fix="Keep the rubric's name, or use an LLM, which follows any rubric",
             )
@@ -57,6 +61,8 @@ class LocalReader(Solver):
         self._entailment, self._read = _load(self._folder)
 
     def solve(self, task: Classify) -> Outcome:
+        if isinstance(task, Generate) and task.gold:
+            return self._grade(task.text, task.gold)
         text = [self._read(piece) for piece in pieces(task.text)]
         text_words = set(words(task.text))
         english = seems_english(task.text)
@@ -82,6 +88,25 @@ class LocalReader(Solver):
                     flags=tuple(flag for flag, raised in flags.items() if raised),
                 )
             )
+        return tuple(verdicts)
+
+    def _grade(self, response: str, gold: Gold) -> Outcome:
+        result = grade(response, gold)
+        verdicts = verdicts_of(result, self.name)
+        candidates = [statement.source for statement in result.unplaced]
+        for part in paraphrase.open_parts(result, gold):
+            measured, closest = paraphrase.measure(
+                result.parts[part], candidates, gold.question, self._entailment, self._read
+            )
+            if paraphrase.is_another_name(measured, gold):
+                continue
+            reason = (
+                f"not named in so many words; entailment {measured['model.entails']:.0%}, "
+                f"{measured['words.recall']:.0%} of its words occur"
+            )
+            flags = (*verdicts[part].flags, *([] if seems_english(closest) else [NOT_ENGLISH]))
+            update = {"features": measured, "evidence": closest, "reason": reason, "flags": flags}
+            verdicts[part] = verdicts[part].model_copy(update=update)
         return tuple(verdicts)
 
     def _measure(

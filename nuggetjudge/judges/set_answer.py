@@ -1,0 +1,169 @@
+"""Set answers, as DeepSearchQA grades them: each gold part found or missing, and the extras."""
+
+from collections.abc import Mapping, Sequence
+
+from nuggetjudge.judges.base import Case, Judge, Measures, Rounds, no_answer
+from nuggetjudge.judges.short_answer import STRING_MEASURES, calibration_error, string_scores
+from nuggetjudge.records.base import digest
+from nuggetjudge.records.errors import InputError, Warnings, some
+from nuggetjudge.records.inputs import Answer, Inputs
+from nuggetjudge.records.judgment import RULE, Judgment, content_hash
+from nuggetjudge.records.rubric import Rubric
+from nuggetjudge.records.summary import Mean
+from nuggetjudge.records.tasks import Failure, Generate, Item, Outcome
+from nuggetjudge.text.final_answer import stated_confidence
+
+FOUND, MISSING, EXTRA = LABELS = ("found", "missing", "extra")
+_CATEGORIES = (
+    "set_fully_correct",
+    "set_correct_with_extras",
+    "set_partially_correct",
+    "set_fully_incorrect",
+)
+_ANSWERED = ("set_f1", "set_precision", "set_recall", *_CATEGORIES)
+"""The benchmark leaves empty answers out of these."""
+_NOTHING = "None: nothing qualifies"
+
+
+class SetAnswerJudge(Judge):
+    name = "set_answer"
+    protocol = 1
+    measures = ("set_f1_all", *_ANSWERED, "set_empty_rate", "set_invalid_rate", "accuracy")
+    headline = ("set_f1_all", "set_f1", "set_fully_correct")
+    answer_is = "text"
+    study = "nq301"
+    itemwise = False
+
+    def __init__(self, rubric: Rubric | None = None) -> None:
+        super().__init__(rubric)
+        if [(label.name, label.credit) for label in self.rubric.labels] != [
+            *zip(LABELS, (1, 0, 0), strict=True)
+        ]:
+            raise InputError("a set_answer rubric must keep the labels found, missing and extra")
+
+    def lacks(self, inputs: Inputs) -> str | None:
+        return None if inputs.gold else "there are no gold answers; give them with --gold"
+
+    def has_labels(self, inputs: Inputs) -> bool:
+        return False
+
+    def topics_with_references(self, inputs: Inputs) -> set[str]:
+        return set(inputs.gold)
+
+    def references_hash(self, inputs: Inputs, topics: Sequence[str]) -> str:
+        return digest([inputs.gold[topic].model_dump(exclude_defaults=True) for topic in topics], 8)
+
+    def groups(self, inputs: Inputs, topic: str) -> dict[str, str]:
+        return inputs.gold[topic].model_dump(include={"problem_category", "answer_type"})
+
+    def cases(self, answer: Answer, inputs: Inputs) -> list[Case]:
+        """One case: its parts are known only once it is graded."""
+        gold = inputs.gold[answer.topic]
+        hashed = None if answer.skipped else content_hash(gold.answer, answer.text)
+        judgment = self.blank(answer, "g0", claim=gold.answer, content_hash=hashed)
+        if reason := no_answer(answer):
+            return [self.fault(judgment, reason)]
+        return [Case(judgment, answer.text, gold.question or inputs.query(answer), gold=gold)]
+
+    def task(self, case: Case) -> Generate | None:
+        if case.text is None or (gold := case.gold) is None:
+            return None
+        given = [_NOTHING] if gold.nothing else [" / also written: ".join(p) for p in gold.parts]
+        material = {"answer_type": gold.answer_type, "gold_answer": "" if given else gold.answer}
+        return Generate(
+            rubric=self.rubric,
+            text=case.text,
+            query=case.query,
+            topic=case.topic,
+            items=tuple(Item(text=text) for text in given),
+            material=tuple((name, text) for name, text in material.items() if text),
+            further=EXTRA,
+            gold=gold,
+        )
+
+    def ask(self, cases: Sequence[Case]) -> Rounds:
+        (case,) = cases
+        if (task := self.task(case)) is None:
+            return [case.judgment]
+        (outcome,) = yield [task]
+        return self._judgments(case, outcome)
+
+    def _judgments(self, case: Case, outcome: Outcome) -> list[Judgment]:
+        parts: list[Judgment] = []
+        extras: list[Judgment] = []
+        seen = set()
+        for result in sorted(outcome, key=lambda r: isinstance(r, Failure) or r.label == EXTRA):
+            if isinstance(result, Failure):
+                return [case.judgment.unjudged("failed", **dict(result))]
+            # A duplicate counts once, and what was found is no extra too.
+            if (name := " ".join((result.claim or "").casefold().split())) not in seen:
+                seen |= {
+                    name,
+                    *([(result.evidence or "").casefold()] if result.label == FOUND else []),
+                }
+                own = extras if result.label == EXTRA else parts
+                fields = result.model_dump(exclude={"features"})
+                fields["item"] = f"{'x' if own is extras else 'g'}{len(own)}"
+                if (result.evidence or "") not in (case.text or ""):
+                    fields["evidence"] = None
+                fields["content_hash"] = content_hash(result.claim or "", case.text or "")
+                own.append(case.judgment.labelled(value=float(result.label == FOUND), **fields))
+        if not parts:
+            reason = "the judge listed no gold part as found"
+            parts = [case.judgment.labelled(MISSING, 0.0, extras[0].rater, reason=reason)]
+        return parts + extras
+
+    def measure(self, judgments: Sequence[Judgment]) -> Measures:
+        scores: Measures = dict.fromkeys(self.measures)
+        empty = judgments[0].rater == RULE
+        invalid = any(not judgment.label for judgment in judgments)
+        scores |= {"set_empty_rate": float(empty), "set_invalid_rate": float(invalid)}
+        if empty:
+            return scores | {"set_f1_all": 0.0, "accuracy": 0.0}
+        if any(judgment.value is None for judgment in judgments):
+            return scores
+        parts = [judgment.value or 0 for judgment in judgments if judgment.item.startswith("g")]
+        found, extras = sum(parts), len(judgments) - len(parts)
+        f1 = 2 * found / (found + extras + len(parts))
+        category = 3 if not found else 2 if found < len(parts) else 1 if extras else 0
+        return scores | {
+            "set_f1": f1,
+            "set_f1_all": f1,
+            "set_precision": found / (found + extras) if found else 0.0,
+            "set_recall": found / len(parts) if found else 0.0,
+            "accuracy": float(category == 0),
+            **{name: float(index == category) for index, name in enumerate(_CATEGORIES)},
+        }
+
+    def bounds(self, judgments: Sequence[Judgment]) -> tuple[Measures, Measures]:
+        lowest, highest = super().bounds(judgments)
+        return lowest | dict.fromkeys(_CATEGORIES, 0.0), highest | dict.fromkeys(_CATEGORIES, 1.0)
+
+    def measures_by_rule(self, answer: Answer, inputs: Inputs) -> Measures:
+        gold = inputs.gold[answer.topic]
+        if gold.answer_type == "Set Answer":
+            return dict.fromkeys(STRING_MEASURES)
+        return {**string_scores(answer.text, gold.parts[0] if gold.aliased else [gold.answer])}
+
+    def run_measures(self, answers: Sequence[Answer], scores: Sequence[Measures]) -> Measures:
+        graded = [
+            (stated_confidence(a.text) if a.confidence is None else a.confidence, correct)
+            for a, own in zip(answers, scores, strict=True)
+            if a.text and (correct := own["accuracy"]) is not None
+        ]
+        if not (stated := [(sure, correct) for sure, correct in graded if sure is not None]):
+            return {}
+        assumed = [(1.0 if sure is None else sure, correct) for sure, correct in graded]
+        return {
+            "calibration_error": calibration_error(stated),
+            "browsecomp_plus_calibration_error": calibration_error(assumed, last_bin=False),
+        }
+
+    def warn(self, means: Mapping[str, Mapping[str, Mean]], warnings: Warnings) -> None:
+        if runs := [
+            run for run, own in means.items() if own["set_f1"].value != own["set_f1_all"].value
+        ]:
+            warnings.add(
+                f"set_answer: set_f1 and set_f1_all differ for {some(runs)}. set_f1 leaves empty "
+                "and skipped answers out, as DeepSearchQA does; set_f1_all counts them 0."
+            )
