@@ -15,6 +15,10 @@ PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
 BLOCK = re.compile(r"```(sh|python)\n(.*?)```\n(?:\n```text\n(.*?)```)?", re.DOTALL)
 
 
+def shape_and_numbers(line):
+    return re.sub(r"\d\.\d+", "#", line), [float(n) for n in re.findall(r"\d\.\d+", line)]
+
+
 @pytest.mark.parametrize(
     "page", [p for p in PAGES if BLOCK.search(p.read_text())], ids=lambda p: p.name
 )
@@ -25,8 +29,11 @@ def test_the_commands_run(page, monkeypatch):
         runner = ["sh", "-ec"] if language == "sh" else [sys.executable, "-c"]
         done = subprocess.run([*runner, code], capture_output=True, text=True)
         assert done.returncode == 0, code + done.stderr
-        for line in output.splitlines():
-            assert line == "..." or line in done.stdout
+        real = [shape_and_numbers(line) for line in done.stdout.splitlines()]
+        for line in set(output.splitlines()) - {"..."}:
+            # int8 rounding differs between processors, and can turn a verdict that is on the edge.
+            shape, numbers = shape_and_numbers(line)
+            assert (shape, pytest.approx(numbers, abs=0.1)) in real
 
 
 @pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)
