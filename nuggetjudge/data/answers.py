@@ -27,7 +27,19 @@ from nuggetjudge.records.inputs import Answer
 from nuggetjudge.text.final_answer import stated_confidence
 
 _SENTENCE_LISTS: Names = ("answer", "responses", "sentences")
-_RIVALS: Names = ("response", "prediction", "generated_answer", "model_answer", "output")
+_RIVALS: Names = (
+    "response",
+    "prediction",
+    "generated_answer",
+    "model_answer",
+    "agent_answer",
+    "predicted_answer",
+    "final_answer",
+    "model_response",
+    "model_output",
+    "pred",
+    "output",
+)
 ANSWER: Names = (*_SENTENCE_LISTS, "answer_text", *_RIVALS, "report", "article", "text")
 SHAPE = Shape("answers", ((*ANY_TOPIC, *QUERY), ANSWER), pairs=("topic_id", "answer"))
 

@@ -91,7 +91,9 @@ class SetAnswerJudge(Judge):
     def _judgments(self, case: Case, outcome: Outcome) -> list[Judgment]:
         parts: list[Judgment] = []
         extras: list[Judgment] = []
-        seen = set()
+        seen, answer_hash = set(), case.judgment.content_hash or ""
+        quotes = {result.evidence for result in outcome if not isinstance(result, Failure)}
+        quotable = {quote for quote in quotes if quote and quote in (case.text or "")}
         for result in sorted(outcome, key=lambda r: isinstance(r, Failure) or r.label == EXTRA):
             if isinstance(result, Failure):
                 return [case.judgment.unjudged("failed", **dict(result))]
@@ -104,9 +106,9 @@ class SetAnswerJudge(Judge):
                 own = extras if result.label == EXTRA else parts
                 fields = result.model_dump(exclude={"features"})
                 fields["item"] = f"{'x' if own is extras else 'g'}{len(own)}"
-                if (result.evidence or "") not in (case.text or ""):
+                if result.evidence not in quotable:
                     fields["evidence"] = None
-                fields["content_hash"] = content_hash(result.claim or "", case.text or "")
+                fields["content_hash"] = content_hash(result.claim or "", answer_hash)
                 own.append(case.judgment.labelled(value=float(result.label == FOUND), **fields))
         if not parts:
             reason = "the judge listed no gold part as found"

@@ -13,15 +13,20 @@ _MARK = re.compile(
     re.IGNORECASE | re.MULTILINE,
 )
 _AFTERWORD = re.compile(
-    r"^[ \t#>*_-]{0,12}(?:sources?|references?|citations?|works cited|confidence|explanation"
+    r"^(?:#+ |> )?[*_]{0,3}(?:sources?|references?|citations?|works cited|confidence|explanation"
     r"|reasoning|rationale|notes?)[*_ ]{0,4}(?::|$)|(?<=\s)[*_]{0,2}confidence[*_ ]{0,4}:",
     re.IGNORECASE | re.MULTILINE,
 )
 _SOURCE_LIST = re.compile(
-    r"^[ \t#*_]{0,12}(?:sources?|references?|citations?|works cited)[*_ ]{0,4}(?::|$)", re.I | re.M
+    r"^(?:#+ )?[*_]{0,3}(?:sources?|references?|citations?|works cited)[*_: ]{0,5}$", re.I | re.M
+)
+_CONCLUDING_HEADING = re.compile(r"^(?:#+ |\*\*)(?:final )?conclusions?[*: ]{0,4}$", re.I | re.M)
+_STATES_AN_ANSWER = re.compile(
+    r"\b(?:is|are|was|were|leaves)\b:?\W{1,4}(?:the )?[A-Z\d]|:\W*$|\banswers? (?:is|are)\b"
+    r"|\bnone\b|\b[A-Z]\w+\W{0,3} (?:all |both )?(?:qualif|meet|met\b|satisf)"
 )
 _CONCLUSION = re.compile(
-    r"\W{0,4}(?:therefore|thus|hence|so|in (?:conclusion|summary|short|the end)|to conclude|overall"
+    r"\W{0,4}(?:therefore|thus|hence|so|in (?:conclusion|summary|short|the end)|to conclude"
     r"|conclusion|this leaves|that leaves)\b|.{0,80}\b(?:the|my) (?:final )?answers? (?:is|are)\b",
     re.IGNORECASE,
 )
@@ -36,8 +41,8 @@ def marked_answer(text: str) -> str | None:
     before, closing, _ = text.rpartition("</answer>")
     if closing and "<answer>" in before:
         return before.rpartition("<answer>")[2].strip()
-    if boxes := re.findall(r"\\boxed\{(?:\\text\{)?([^{}]{1,2000})\}", text):
-        return str(boxes[-1]).strip()
+    if box := _last_box(text):
+        return box
     marks = [m for m in _MARK.finditer(text) if m[0].strip("#>*_- \t").istitle() or ":" in m[0]]
     if not marks:
         return None
@@ -55,6 +60,10 @@ def final_answer(text: str) -> str:
     if (sources := _SOURCE_LIST.search(text)) and text[: sources.start()].strip():
         text = text[: sources.start()]
     text = _CONFIDENCE.sub("", text).strip()
+    if len(sections := _CONCLUDING_HEADING.split(text)) > 1:
+        closing = _first_statement(sections[-1].strip())
+        if _names_something(closing) or any(map(is_entry, closing.splitlines())):
+            return closing
     if len(text.split()) > _LONG_WORDS or text.count("\n\n") > 1:
         prose = "\n".join(line for line in text[-20_000:].splitlines() if not is_entry(line))
         for sentence in reversed(sentences(prose)[-3:]):
@@ -83,18 +92,26 @@ def _without_reasoning(text: str) -> str:
 
 def _names_something(sentence: str) -> bool:
     """A closing remark that only points back, such as "So these three qualify", is no answer."""
-    return bool(re.search(r"\s\W{0,3}[A-Z\d]|:\W*$|\banswers? (is|are)\b|\bnone\b", sentence)) and (
-        not re.search(r"\b(these|those|above|they|them)\b", sentence, re.I) or ":" in sentence
-    )
+    points_back = re.search(r"\b(these|those|above|they|them)\b", sentence, re.IGNORECASE)
+    return bool(_STATES_AN_ANSWER.search(sentence)) and (not points_back or ":" in sentence)
+
+
+def _last_box(text: str) -> str:
+    _, box, rest = text.rpartition("\\boxed{")
+    depth = 1
+    for end, character in enumerate(rest if box else ""):
+        depth += (character == "{") - (character == "}")
+        if not depth:
+            return re.sub(r"\\(?:text|math)[a-z]{0,3}|\\[ ,;]|[\\{}]", "", rest[:end]).strip()
+    return ""
 
 
 def _first_statement(text: str) -> str:
     """The first paragraph, with the list or table that goes on from it."""
     kept: list[str] = []
-    for block in re.split(r"\n\s*\n", text):
-        goes_on = is_entry(block.strip("\n").partition("\n")[0])
-        introduced = bool(kept) and kept[-1].rstrip("*_ ").endswith(":")
-        if kept and not (introduced or (goes_on and is_entry(kept[-1].rpartition("\n")[2]))):
+    for block in re.split(r"\n(?:[ \t]*\n)+", text):
+        goes_on = block.startswith("  ") or any(map(is_entry, block.splitlines()[:2]))
+        if kept and not (goes_on or kept[-1].rstrip("*_ ").endswith(":")):
             break
         kept.append(block)
     return "\n\n".join(kept).strip()

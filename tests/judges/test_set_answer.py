@@ -69,13 +69,65 @@ CASES = [
     ("None", "I have no idea.", (0, 1, 0)),
     ("None", "Peru", (0, 1, 1)),
     ("Peru", "None.", (0, 1, 0)),
+    ("None", "I cannot access the site. There is no table available.", (0, 1, 0)),
+    ("None", "I searched but nothing loaded.", (0, 1, 0)),
+    ("None", "I could not find any that meet the criteria, so the answer is none.", (1, 0, 0)),
+    ("None", "After checking all of them I conclude no country qualifies.", (1, 0, 0)),
+    ("Harvard, Yale", "Harvard University and Yale University", (2, 0, 0)),
 ]
+LAYOUTS = {
+    (2, 0, 0): [
+        "The answer is Peru and Chad, for these reasons:\n- Both are dry\n- Both are large",
+        "1. **Peru:**\n   - Rate: 4%\n2. **Chad:**\n   - Rate: 5%",
+        "- Africa:\n  - Chad\n- America:\n  - Peru",
+        "- Peru\n- Chad\n\nThat is all.\n\nOverall, the data comes from the World Bank.",
+        "Here is what I found.\n\n- Peru\n- Chad\n\nSo 2 countries qualify.",
+        "## Method\n\nI used OECD data on Mali.\n\n## Conclusion\n\nPeru and Chad qualify.",
+        "Steps:\n1. Searched Google\n2. Filtered the rows\n\nPeru and Chad qualify.",
+        "- Peru\n- Chad\n\nSources consulted:\n- Wikipedia\n- Reuters",
+        "Candidates:\n- Peru\n- Chad\n- Mali\n\nAfter filtering:\n- Peru\n- Chad",
+        "## Final Answer\n\nTwo countries qualify.\n\n- Peru\n- Chad",
+        "Final answer:\n1. Peru\n   High rate.\n   - Note: provisional\n\n2. Chad\n   Low rate.",
+        "- Peru\n  Source: OECD\n- Chad\n  Source: OECD",
+        "I used a table.\nSource: oecd.org\n\nPeru and Chad qualify.",
+        "Sure! Okay. Peru and Chad qualify.",
+        "**Results**\n\nPeru and Chad qualify.",
+        "- Peru – 5% (overseas regions not included)\n- Chad (Mali was excluded)",
+        "Peru 4.5, Chad 3.2",
+        "PERU AND CHAD MEET THE CRITERIA.",
+        "\\boxed{\\text{Peru}, \\text{Chad}}",
+    ],
+    (2, 0, 1): [
+        "### Peru\nMeets the criteria.\n\n### Mali\nIt is dry.\n\n### Chad\nMeets the criteria.",
+        "Country 1: Peru\nCountry 2: Chad\nCountry 3: Mali",
+        "Peru\nMali\nChad",
+        "1. **Mali:**\n   - Rate: 4%\n2. **Peru:**\n   - Rate: 5%\n3. **Chad:**\n   - Rate: 6%",
+        "Peru / Chad / Mali",
+        "1) Peru 2) Mali 3) Chad",
+    ],
+    (2, 0, 2): [
+        "| Year | Country |\n|-|-|\n|2020|Peru|\n|2020|Mali|\n|2020|Togo|\n|2020|Chad|",
+        "- Peru, Mali, Togo\n- Chad",
+        "Peru | Chad | Mali | Togo",
+        "Peru, Chad, Mali and Togo met the criteria and had no missing data.",
+    ],
+    (0, 2, 1): [
+        "The answer is Mali. Peru and Chad were below the threshold.",
+        "Candidates:\n- Peru\n- Chad\n- Mali\n\nOnly Mali qualifies.",
+        "- Mali (ahead of Peru)",
+    ],
+}
+CASES += [("Peru, Chad", text, expected) for expected, texts in LAYOUTS.items() for text in texts]
 
 
 @pytest.mark.parametrize("model", ["lexical", "local"])
 @pytest.mark.parametrize(("gold", "answer", "expected"), CASES)
 def test_grading_without_a_key(gold, answer, expected, model):
     assert counts(graded(gold, answer, model)) == expected
+
+
+def test_a_looping_response_is_only_wrong():
+    assert graded("9", "9 " + "trillion " * 400).value("set_f1") == 0
 
 
 def test_the_local_judge_also_finds_other_words_for_a_short_answer():

@@ -4,9 +4,10 @@ import re
 from collections.abc import Sequence
 from dataclasses import dataclass, field
 
+from nuggetjudge.engines.matching.cues import TITLE, only_considers
 from nuggetjudge.engines.matching.finder import Finder
-from nuggetjudge.engines.matching.offers import offer
-from nuggetjudge.engines.matching.statements import Statement, statements
+from nuggetjudge.engines.matching.offers import Offer, offer
+from nuggetjudge.engines.matching.statements import Layout, Statement
 from nuggetjudge.engines.matching.tokens import keys, tokens
 from nuggetjudge.records.inputs import Gold
 from nuggetjudge.text.final_answer import final_answer
@@ -20,13 +21,20 @@ _REFUSAL = re.compile(
     r"|no (?:\w+ )?(?:idea|information|data|access|answer|way|comment|clue|evidence|sources?))\b",
     re.IGNORECASE,
 )
-_NOTHING = re.compile(
-    r"\b(?:none|nothing|nobody|no one|neither|empty (?:set|list)|not a single"
-    r"|there (?:is|are|was|were)"
-    r"(?: no|n['’]t any| zero| not any))\b|(?:^|[,:] |\b(?:that|found) )(?:no|zero) \w"
-    r"|^\W*(?:0|zero)\W*$|^(?:\[\]|\{\}|∅)",
+_NONE_QUALIFY = re.compile(
+    r"\b(?:no|none|nothing|nobody|neither|not one|not a single|zero)\b[^.,]{0,80}?"
+    r"\b(?:qualif|meet|met\b|match|satisf|fit|fulfil)"
+    r"|\banswers? (?:is|are)\W+(?:none|zero|nothing)\b",
     re.IGNORECASE,
 )
+_NOTHING = re.compile(
+    r"\b(?:none|nobody|no one|neither|empty (?:set|list)|not a single|there (?:is|are|was|were)"
+    r"(?: no|n['’]t any| zero| not any))\b|(?:^|[,:] |\b(?:that|found) )(?:no|zero) \w"
+    r"|^\W*(?:0|zero|nothing)\W*$|^(?:\]|\{\}|∅)",
+    re.IGNORECASE,
+)
+_DECIDES = re.compile(r"\banswers? (?:is|are)\b|^only .{1,300} (?:qualif|meets?\b|met\b)", re.I)
+_MORE = re.compile(r"\b(?:also|other|possib\w+|alternativ\w+|additional\w*|maybe|guess\w*)\b", re.I)
 _PLACE_QUESTION = re.compile(
     r"(?:^|[.?] )where\b|\b(?:which|what) (?:\S+ ){0,2}(?:city|town|village)\b", re.IGNORECASE
 )
@@ -60,39 +68,26 @@ def gold_parts(gold: Gold) -> list[tuple[str, ...]]:
 def grade(response: str, gold: Gold) -> Grade:
     result = Grade(gold_parts(gold))
     finder = Finder([] if gold.nothing else result.parts)
-    read = list(statements(final_answer(response), gold.question, finder))
+    read = list(Layout(final_answer(response), gold.question, finder).statements())
     offers = [offer(statement, finder, gold.question) for statement in read]
-    # Where a list gives the answer, the prose around it only comments. A list under an answer
-    # in prose gives reasons, unless it names a part itself.
-    in_list = any(s.listed and o.parts for s, o in zip(read, offers, strict=True))
-    in_prose = not in_list and any(own.parts for own in offers)
+    result.set_aside = {part for own in offers for part in own.set_aside}
+    standing = _standing(list(zip(read, offers, strict=True)), gold.question)
+    result.set_aside |= {part for own in offers for part in own.parts}
+    answering = {statement.group for statement, own in standing if own.parts}
     seen: set[object] = set()
-    for statement, own in zip(read, offers, strict=True):
-        result.set_aside.update(own.set_aside)
+    for statement, own in standing:
         fresh = [part for part in own.parts if part not in result.found]
         result.found |= dict.fromkeys(fresh, statement.source)
-        others = own.others
-        if not statement.listed and own.parts and not own.guesses:
-            others = others if fresh and _is_a_list(statement, others, gold) else []
-        elif not statement.listed and gold.aliased and len(statement.text.split()) > _SHORT:
-            others = [other for other in others if is_name(other)]
-        if statement.listed and in_prose and len(statement.text.split()) > _SHORT:
-            others = []
-        if (
-            not own.parts
-            and not own.set_aside
-            and not statement.rejected
-            and (own.others or own.unplaced or not statement.listed)
-        ):
+        if not (own.parts or own.set_aside):
             result.unplaced.append(statement)
-            if (
-                not statement.listed
-                and not in_list
-                and _stands_alone(statement, own.unplaced, read)
-            ):
-                others = others or own.unplaced
-        elif not own.parts and len(read) == 1:
-            others = others or own.unplaced
+        if statement.listed:
+            # A list without any gold part, beside an answer that has one, is of steps or reasons.
+            counts = (
+                statement.group in answering or not answering or _MORE.search(statement.heading)
+            )
+            others = own.others if counts else []
+        else:
+            others = _others_in_prose(statement, own, bool(fresh), gold, answering, len(read) == 1)
         for other in others:
             if (key := keys(other) or other) not in seen:
                 seen.add(key)
@@ -102,20 +97,61 @@ def grade(response: str, gold: Gold) -> Grade:
     return result
 
 
+def _standing(
+    read: Sequence[tuple[Statement, Offer]], question: str
+) -> list[tuple[Statement, Offer]]:
+    """Without what is rejected, and without what a more decided statement overrules."""
+    read = [(statement, own) for statement, own in read if not statement.rejected]
+    decided = {
+        statement
+        for statement, own in read
+        if not statement.listed and (own.parts or own.others) and _DECIDES.search(statement.text)
+    }
+    if decided:
+        return [
+            (statement, own)
+            for statement, own in read
+            if statement in decided or _MORE.search(f"{statement.heading} {statement.text}")
+        ]
+    firm = [
+        pair for pair in read if not (pair[0].listed and only_considers(pair[0].heading, question))
+    ]
+    return firm if any(own.parts or own.others for _, own in firm) else read
+
+
+def _others_in_prose(
+    statement: Statement,
+    own: Offer,
+    fresh: bool,
+    gold: Gold,
+    answering: set[str | None],
+    alone: bool,
+) -> list[str]:
+    if own.parts and not own.guesses:
+        return own.others if fresh and _is_a_list(statement, own.others, gold) else []
+    if own.others:
+        strict = gold.aliased and len(statement.text.split()) > _SHORT
+        return [other for other in own.others if is_name(other) or not strict]
+    in_a_list = bool(answering - {None})
+    bare = not (in_a_list or own.set_aside) and _is_bare(statement, own.unplaced)
+    return own.unplaced if alone or bare else []
+
+
 def _is_a_list(statement: Statement, others: Sequence[str], gold: Gold) -> bool:
     """Beside a short answer, a name or two more is detail, like the France of "Paris, France"."""
     if gold.aliased:
-        return len(others) > _DETAILS and _stands_alone(statement, others, ())
+        return len(others) > _DETAILS and _is_bare(statement, others)
     placed = (
         len(others) == 1 and f", {others[0]}" in statement.text and " and " not in statement.text
     )
     return not (gold.single and placed and _PLACE_QUESTION.search(gold.question))
 
 
-def _stands_alone(statement: Statement, names: Sequence[str], read: Sequence[Statement]) -> bool:
-    """Whether a sentence that names no part gives answers, and is no mere remark."""
-    bare = sum(map(len, names)) > 0.6 * len(statement.text) and all(map(is_name, names))
-    return bare or len(read) == 1
+def _is_bare(statement: Statement, names: Sequence[str]) -> bool:
+    """Whether a sentence is little but names."""
+    if TITLE.fullmatch(statement.text.strip(".!: ")):
+        return False
+    return sum(map(len, names)) > 0.6 * len(statement.text) and all(map(is_name, names))
 
 
 def _match_long_parts(result: Grade) -> None:
@@ -141,7 +177,10 @@ def _nothing_or_refusal(read: Sequence[Statement], gold: Gold, result: Grade) ->
     """Neither is an extra. Only the first is right, and only where nothing qualifies."""
     prose = [statement for statement in read if not statement.listed or len(read) == 1]
     refusals = {statement.source for statement in prose if _REFUSAL.search(statement.text)}
-    nothing = [s.source for s in prose if _NOTHING.search(s.text) and s.source not in refusals]
+    sure = [s.source for s in prose if _NONE_QUALIFY.search(s.text)]
+    nothing = [source for source in sure if source not in refusals or _DECIDES.search(source)] or [
+        s.source for s in prose if _NOTHING.search(s.text) and not refusals
+    ]
     said = {*nothing, *refusals} - set(result.found.values())
     result.extras = {name: at for name, at in result.extras.items() if at not in said}
     result.unplaced = [statement for statement in result.unplaced if statement.source not in said]

@@ -81,7 +81,9 @@ def is_part_of_a_longer_name(text: str, found: Sequence[Token], first: int, last
         if gap in ("-", "") and (after.capital or after.numeric or not gap) and named:
             return True
         if gap == " " and named and after.key not in _KINDS and after.key not in ("i", "and", "or"):
-            code = after.numeric and not re.fullmatch(r"(1[5-9]|20)\d\d", after.key)
+            if after.key in ("university", "college") and (end.key,) not in _SAME:
+                return False
+            code = after.numeric and not re.fullmatch(r"(1[5-9]|20)\d\d|.*\..*|\d{5,}", after.key)
             if after.capital or (
                 code and not re.match(r"[\d.,]*[ ]?[%a-z]", text[after.end : after.end + 9])
             ):

@@ -4,8 +4,9 @@ import re
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
 
+from nuggetjudge.engines.matching.cues import only_considers, rejects
 from nuggetjudge.engines.matching.finder import Finder, Mention
-from nuggetjudge.engines.matching.statements import Statement, only_considers, rejects
+from nuggetjudge.engines.matching.statements import Statement
 from nuggetjudge.text.lists import WHOLE, is_name
 
 # In a statement's outline, a gold part is a run of FOUND and what must stay whole a run of X.
@@ -22,7 +23,7 @@ _SET_ASIDE = re.compile(
 )
 _DENIAL = re.compile(r"\b(?:not(?! only| just)|never|no longer)\b|n['’]t\b", re.IGNORECASE)
 _SEPARATOR = re.compile(
-    r"\s*[,;，、]\s*(?:(?:and|or|as well as|plus)\s+)?|\s+(?:or|as well as|along with)\s+"
+    r" ?[,;，、]\s*(?:(?:and|or|as well as|plus)\s+)?|\s+(?:or|as well as|along with|[|/+•])\s+"
 )
 _AND = re.compile(r"\s+(?:and|&)\s+")
 _VERBS = r"is|are|was|were|be|includes?|included|including|namely|found|leaves|gives|identified"
@@ -38,7 +39,9 @@ _REMARK = re.compile(
     r"|here|unfortunately|sorry|etc|too|if|e\.g|i\.e)\b(?!-)",
     re.IGNORECASE,
 )
-_OPENER = re.compile(r"[a-z]|(?:According|Based|In|As|For|From|Using|Per|Among|Of|After|I)\b")
+_OPENER = re.compile(
+    r"[a-z]|(?:According|Based|In|As|For|From|Using|Per|Among|Of|After|I|ACCORDING|BASED)\b"
+)
 _HEDGE = re.compile(
     r"^(?:(?:and|or|either|possibly|perhaps|maybe|probably|likely|potentially|alternatively|else"
     r"|also|only|just)\b,?\s+)+",
@@ -58,6 +61,9 @@ _GIVES = re.compile(
     r"\banswers? (?:is|are)\b|\s(?:qualif(?:y|ies|ied)|meets?|met|satisf(?:y|ies))\b"
 )
 _DETAIL = re.compile(r"\s[-–—]\s|:\s|\s?\||\s\(")
+_REMARK_IN_BRACKETS = re.compile(
+    r"\((?!(?:it |but )?(?:does|did|is|was|not|ruled|fell|exclu))(?:[^() ]+ ){2}[^()]*\)"
+)
 _LONGEST_NAME = 14
 
 
@@ -80,7 +86,8 @@ def offer(statement: Statement, finder: Finder, question: str) -> Offer:
     mentions = [mention for mention in mentions if mention.whole]
     outline = _outline(statement.text, mentions)
     if statement.rejected or (
-        statement.listed and rejects(_readable(statement.text, outline), question)
+        statement.listed
+        and rejects(_REMARK_IN_BRACKETS.sub("", _readable(statement.text, outline)), question)
     ):
         result.set_aside += [mention.part for mention in mentions]
     elif statement.listed:
@@ -114,11 +121,16 @@ def _listed(text: str, outline: str, mentions: Sequence[Mention], result: Offer)
     """An item puts forward its head. What follows is detail, unless the head is only a label."""
     end = detail.start() if (detail := _DETAIL.search(outline)) else len(text)
     in_head = [mention.part for mention in mentions if mention.start < end]
-    result.parts += in_head or [mention.part for mention in mentions]
-    if in_head and (len(set(in_head)) > 1 or " or " in outline[:end]):
-        _clause(text[:end], outline[:end], result)
-    elif not mentions and text[:end].strip():
-        result.others.append(text[:end].strip())
+    labelled = {gap.end() for gap in _DETAIL.finditer(outline)}
+    parts = in_head or [m.part for m in mentions if m.start in labelled or m.start - 4 in labelled]
+    result.parts += parts
+    head = outline[:end]
+    if in_head and (
+        len(set(in_head)) > 1 or " or " in head or head.count(",") + head.count(" and ") > 1
+    ):
+        _clause(text[:end], head, result)
+    elif not parts and any(map(str.isalnum, text[:end])):
+        result.others.append(text[:end].strip(" :."))
 
 
 def _clauses(text: str, outline: str, question: str) -> Iterator[tuple[int, int, bool]]:
@@ -184,15 +196,15 @@ def _clause(text: str, outline: str, result: Offer) -> None:
 
 def _segments(outline: str, start: int) -> list[tuple[int, int]]:
     cuts = [match.span() for match in _SEPARATOR.finditer(outline, start)]
-    # An "and" separates beside a gold part, or as the last link of a list that has no other.
+    # An "and" separates beside a gold part, as the last link of a list, or where no comma does.
     closed = any(re.search(r"\b(?:and|or)\b", outline[left:right]) for left, right in cuts)
-    links = [match.span() for match in _AND.finditer(outline, start)]
-    links = [link for link in links if outline[link[0] - 1] not in ",;"]
+    links = [m.span() for m in _AND.finditer(outline, start) if outline[m.start() - 1] not in ",;"]
+    verb = _PREDICATE.search(outline, max(outline.rfind(FOUND), start))
+    in_list = [link for link in links if not verb or link[0] < verb.start()]
+    last = set() if closed else set(in_list[-1:] if cuts else in_list)
     for left, right in links:
-        beside = FOUND in outline[left - 1 : right + 1] or outline[right:].startswith(
-            f"the {FOUND}"
-        )
-        if beside or (not closed and (left, right) == links[-1]):
+        beside = FOUND in outline[left - 1 : right + 1] or outline.startswith(f"the {FOUND}", right)
+        if beside or (left, right) in last:
             cuts.append((left, right))
     cuts.sort()
     starts, ends = [start, *(end for _, end in cuts)], [*(left for left, _ in cuts), len(outline)]
@@ -206,6 +218,6 @@ def _is_answer(name: str) -> bool:
     # "All Saints" and "On a Balcony" start like remarks, and "According to NASA" ends like a title.
     title = len(words) > 1 and is_name(name)
     title = title and words[-1][0].isupper() and not _OPENER.match(name)
-    if _REMARK.match(name) and not title and not (name.isupper() and len(name) > 1):
+    if _REMARK.match(name) and not title and not re.fullmatch("[A-Z]{2,}", name):
         return False
     return not re.match(r"(?:an? [a-z]|[a-z]+(?:ing|ed) )", name)

@@ -123,7 +123,7 @@ def _one_number(last: Token, word: str, token: Token, text: str) -> Token | None
     """Join "twenty-one" and "3 million"."""
     if last.date or not last.numeric or text[last.end : token.start] not in (" ", "-"):
         return None
-    if word in _SCALES:
+    if word in _SCALES and len(last.key) < 20:
         return Token(_number(Decimal(last.key) * _SCALES[word]), last.start, token.end)
     if 0 < _NUMBER_WORDS.get(word, 0) < 10 and text[last.start : last.end].casefold() in _TENS:
         return Token(str(int(last.key) + _NUMBER_WORDS[word]), last.start, token.end)
