@@ -24,6 +24,7 @@ from nuggetjudge.records.calibration import Calibration
 from nuggetjudge.records.errors import InputError, Warnings, count, some
 from nuggetjudge.records.judgment import INPUT_LABELS, RULE, Key
 from nuggetjudge.scoring.ask import ask
+from nuggetjudge.scoring.cautions import warn_of_flags
 
 
 def read_sides(human: Source, judged: Source, warnings: Warnings) -> tuple[Side, Side]:
@@ -80,6 +81,7 @@ def compare_files(
         baselines["length"] = comparison.length_baseline()
     if raters - {INPUT_LABELS}:
         judged.name = some(raters)
+    warn_of_flags(judged.name, [pair.judged for pair in pairs.values()], warnings)
     result = comparison.evaluate(judged, rivals)
     result = result.model_copy(update={"reading": reading(result, comparison.headline)})
     return Calibration(

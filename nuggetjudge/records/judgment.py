@@ -28,16 +28,17 @@ HELD_OUT = "held_out"
 NOT_OFFICIAL = "by_matching"
 
 FLAG_MEANINGS = {
-    NOT_OFFICIAL: "come from matching words; this is not the official judge, which is an LLM",
-    NOT_ENGLISH: "seem not to be English, the only language that the local judge is measured on",
-    HELD_OUT: "are on topics used in fitting, so they come from heads with their topic held out",
-    OVER_BUDGET: "were not asked, because the budget ran out",
-    QUOTE_NOT_FOUND: "came with a quote that is not in the text; the label stands without it",
-    WINDOWED: "were made in windows, being too long for the model at once",
-    NO_TEMPERATURE: "were made at the model's own temperature, since it rejects the parameter",
-    ALL_UNJUDGED: 'are in answers whose citations are all "-1", which score 0 as in NIST\'s tables',
-    DANGLING: "are of citations that point outside the answer's own references, and score 0",
+    NOT_OFFICIAL: "made by matching words; this is not the official judge, which is an LLM",
+    NOT_ENGLISH: "of text that seems not to be English, which alone the local judge is measured on",
+    HELD_OUT: "on topics used in fitting, and so made by heads with their topic held out",
+    OVER_BUDGET: "not asked, because the budget ran out",
+    QUOTE_NOT_FOUND: "with a quote that is not in the text; the label stands without it",
+    WINDOWED: "made in windows, the text being too long for the model at once",
+    NO_TEMPERATURE: "made at the model's own temperature, since it rejects the parameter",
+    ALL_UNJUDGED: 'in answers whose citations are all "-1", which score 0 as in NIST\'s tables',
+    DANGLING: "scoring 0 for a citation that points outside the answer's own references",
 }
+"""Each follows a count of judgments."""
 
 
 class Judgment(Record):

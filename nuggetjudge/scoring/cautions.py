@@ -11,7 +11,7 @@ from nuggetjudge.scoring.plan import Assignment
 
 def warn_of_flags(name: str, judgments: Sequence[Judgment], warnings: Warnings) -> None:
     for flag, number in Counter(flag for j in judgments for flag in j.flags).items():
-        warnings.add(f"{name}: {number:,} of the judgments {FLAG_MEANINGS.get(flag, flag)}.")
+        warnings.add(f"{name}: {count(number, 'judgment')} {FLAG_MEANINGS.get(flag, flag)}.")
 
 
 def warn_of_judgments(name: str, judgments: Sequence[Judgment], warnings: Warnings) -> None:

@@ -152,7 +152,7 @@ def test_evidence_must_occur_in_the_text(server):
     server.behave = lambda r: Say({k: {"label": "full", "evidence": q} for k, q in quotes.items()})
     result = ask(server, text="Well, it’s very\ngood.")
     assert [j.evidence for j in result.judgments] == ["it’s very", None, None]
-    assert warned(result, "1 of the judgments came with a quote that is not in the text")
+    assert warned(result, "1 judgment with a quote that is not in the text")
 
 
 def test_a_length_stop_raises_the_limit(server):

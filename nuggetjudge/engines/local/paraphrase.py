@@ -27,8 +27,12 @@ def open_parts(result: Grade, gold: Gold) -> list[int]:
         p for p in range(len(result.parts)) if p not in result.found and p not in result.set_aside
     ]
     if len(result.parts) > 1:
-        missing = [part for part in missing if not is_name(result.parts[part][0])]
+        missing = [part for part in missing if _is_a_description(result.parts[part][0])]
     return missing[:_OPEN_PARTS]
+
+
+def _is_a_description(part: str) -> bool:
+    return len(part.split()) > 2 and not is_name(part)
 
 
 def is_another_name(measured: Mapping[str, float], gold: Gold) -> bool:

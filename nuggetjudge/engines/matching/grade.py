@@ -164,9 +164,8 @@ def _match_long_parts(result: Grade) -> None:
             if len(wanted) < _LONG_PART or not free or part in result.found:
                 continue
             best = max(free, key=lambda source: len(wanted & free[source]))
-            if numbers <= free[best] and len(wanted & free[best]) >= _SHARE_OF_A_LONG_PART * len(
-                wanted
-            ):
+            share = len(wanted & free[best]) / len(wanted)
+            if numbers <= free[best] and share >= _SHARE_OF_A_LONG_PART:
                 result.found[part] = best
                 del free[best]
                 result.extras = {name: at for name, at in result.extras.items() if at != best}
