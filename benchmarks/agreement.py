@@ -232,7 +232,7 @@ if __name__ == "__main__":
                 name,
                 model=["local", "lexical"],
                 out=Path(scratch, name),
-                probes=200 if name in MAIN[:2] else 0,
+                probes=100 if name in MAIN[:2] else 0,
             )
             for name in STUDIES
         }

@@ -135,6 +135,9 @@ def _pair_lone_measures(human: Side, judged: Side, warnings: Warnings) -> None:
 def _check_overlap(
     human: Side, judged: Side, paired: int, scored: bool, warnings: Warnings
 ) -> None:
+    for side in (human, judged):
+        if not side.scores and all(judgment.value is None for judgment in side.judgments.values()):
+            raise InputError("no item has a label", where=side.name, fix="Fill in the label column")
     both = human.judgments.keys() & judged.judgments.keys()
     if changed := sum(texts_differ(human.judgments[k], judged.judgments[k]) for k in both):
         warnings.add(f"{count(changed, 'item')} left out: the two sides judged different texts.")

@@ -6,6 +6,7 @@ from dataclasses import dataclass
 import numpy as np
 from scipy.optimize import minimize
 from scipy.special import log_softmax
+from threadpoolctl import threadpool_limits
 
 from nuggetjudge.calibration.resampling import Array
 from nuggetjudge.records.head import Head, Triple
@@ -32,6 +33,14 @@ def cross_fit(
     Each head makes its own choices, by cross-validation on its own training topics: how hard to
     pull the weights toward `prior` (or 0), and whether to drop one of the `optional` groups.
     """
+    # The products are small, and the threads of numpy's and scipy's BLAS would only fight.
+    with threadpool_limits(1):
+        return _cross_fit(examples, prior, optional)
+
+
+def _cross_fit(
+    examples: Sequence[Example], prior: Head | None, optional: Sequence[str]
+) -> tuple[Head, ...]:
     topics = sorted({example.topic for example in examples if not example.generated})
     fold_of = {topic: index % _FOLDS for index, topic in enumerate(topics)}
     problem = _Problem(examples, prior)

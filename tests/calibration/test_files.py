@@ -64,6 +64,7 @@ def test_bias_and_disagreements(scored):
         ([{"run": "terse", "topic": "tides", "item": "n0", "label": "good"}], "unknown label"),
         ([{"run": "terse", "topic": "t", "item": "n0", "label": x} for x in "02"], "one rater's"),
         ([{"run": "terse", "score": "high"}], "expected a number"),
+        ([{"run": "terse", "topic": "tides", "item": "n0", "label": ""}], "no item has a label"),
         (DEMO / "runs/terse.jsonl", "answers without labels"),
         (None, "both --human and --judged"),
     ],
