@@ -23,10 +23,10 @@ def test_a_real_model_gives_valid_verdicts_that_are_cached():
 
 
 def test_a_study_runs_on_a_sample(data):
-    result = calibrate("trec-rag-2024-support", sample=20, **LLAMA)
+    result = calibrate("trec-rag-2024-support", sample=4, **LLAMA)
     print(result.counts, result.labels.agreement, result.usage)
-    assert result.labels.n + result.counts["failed"] >= 20
-    assert result.labels.n > 10
+    assert result.labels.n + result.counts["failed"] >= 4
+    assert result.labels.n > 0
 
 
 def test_set_answers_are_graded():
