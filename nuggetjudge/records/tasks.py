@@ -34,6 +34,8 @@ class Generate(Classify):
     """Where items are given, the one label that further entries have and the items cannot."""
     gold: Gold | None = None
     """For engines that grade by rule."""
+    limit: int | None = None
+    """The most entries to write. With a limit, the list may also be empty."""
 
 
 class Verdict(Record):

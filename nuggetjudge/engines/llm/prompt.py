@@ -6,9 +6,10 @@ import re
 from functools import lru_cache
 from typing import Any, Literal
 
-from pydantic import BaseModel, ConfigDict, create_model
+from pydantic import BaseModel, ConfigDict, Field, create_model
 
 from nuggetjudge.records.tasks import Classify, Generate
+from nuggetjudge.text.words import words
 
 VERSION = "1"
 """Raise it with any change to the wording here, which is part of every cached verdict."""
@@ -34,6 +35,7 @@ _BOTH = """Give it one key for each id under "{items}", and the key "list" for t
 entries, which may be empty. Each further entry has its "text" and the label "{further}", which no \
 id can have. Each id's value, and each further entry, is an object with:"""
 LIST = "list"
+_LONGEST_BOUND = 100  # Servers unroll a bound into their grammar.
 # Servers turn text like <|im_end|> or [INST] into control tokens. A JSON escape reads the same.
 _CONTROL_TOKEN = re.compile(r"<(?=[|｜/A-Za-z])|\[(?=/?[A-Z_]{3,}\])")
 
@@ -77,11 +79,21 @@ def allowed_labels(task: Classify) -> tuple[tuple[str, ...], tuple[str, ...]]:
 
 
 def reply_schema(task: Classify) -> type[BaseModel]:
-    return _schema(*allowed_labels(task), len(task.items))
+    return _schema(*allowed_labels(task), len(task.items), _longest_list(task))
+
+
+def _longest_list(task: Classify) -> int | None:
+    """A weak model never closes an open list. No list needs more entries than there are words."""
+    if not isinstance(task, Generate):
+        return None
+    most = task.limit or len(words(" ".join([task.text, *dict(task.material).values()]))) + 1
+    return most if most <= _LONGEST_BOUND else None
 
 
 @lru_cache(maxsize=256)
-def _schema(labels: tuple[str, ...], further: tuple[str, ...], size: int) -> type[BaseModel]:
+def _schema(
+    labels: tuple[str, ...], further: tuple[str, ...], size: int, most: int | None
+) -> type[BaseModel]:
     """One required key an item, so that a model held to the schema can neither skip nor add."""
     from instructor import ResponseSchema
 
@@ -92,7 +104,8 @@ def _schema(labels: tuple[str, ...], further: tuple[str, ...], size: int) -> typ
 
     fields: dict[str, Any] = dict.fromkeys(item_ids(size), entry("Verdict", labels))
     if further:
-        fields[LIST] = list[entry("Entry", further, text=str)]  # type: ignore[misc]
+        entries = list[entry("Entry", further, text=str)]  # type: ignore[misc,valid-type]
+        fields[LIST] = (entries, Field(max_length=most))
     schema: type[BaseModel] = create_model(
         "Verdicts", __base__=ResponseSchema, __doc__="The verdicts.", **fields
     )
@@ -103,6 +116,8 @@ def expected_entries(task: Classify) -> int:
     """How many verdicts a reply will hold. For a list, a guess from what is to be listed."""
     if not isinstance(task, Generate):
         return len(task.items)
+    if task.limit:
+        return task.limit
     listed = " ".join(text for _, text in task.material) if task.material else task.text
     return max(len(task.items), 1 + len(re.findall(r"[,;\n]", listed[:20_000]))) + 2
 
