@@ -39,6 +39,7 @@ bench: .venv/.dev
 	$(BIN)/python -m benchmarks.core
 	$(BIN)/python -m benchmarks.resampling
 	$(BIN)/python -m benchmarks.set_answers
+	$(BIN)/python -m benchmarks.extraction
 
 # The peer needs torch, which the product does not.
 bench-local: .venv/.dev

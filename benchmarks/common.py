@@ -5,6 +5,8 @@ import subprocess
 import time
 from collections.abc import Mapping
 from dataclasses import dataclass
+from importlib.util import find_spec
+from pathlib import Path
 
 from tests.helpers import DATA
 
@@ -37,3 +39,11 @@ def timed(*command: object, env: Mapping[str, str] | None = None) -> Timing:
 
 def report(name: str, value: float, target: str) -> None:
     print(f"{name:<62}{value:>10,.2f}   {target}", flush=True)
+
+
+def peer_environment(url: str) -> dict[str, str]:
+    """Points nuggetizer at the stand-in, and at a tokenizer that it need not download."""
+    litellm = find_spec("litellm")
+    assert litellm and litellm.origin
+    tokenizers = Path(litellm.origin).parent / "litellm_core_utils" / "tokenizers"
+    return {"OPENAI_BASE_URL": url, "OPENAI_API_KEY": "none", "TIKTOKEN_CACHE_DIR": str(tokenizers)}

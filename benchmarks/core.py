@@ -4,10 +4,9 @@ import json
 import re
 import sys
 import tempfile
-from importlib.util import find_spec
 from pathlib import Path
 
-from benchmarks.common import ASSIGNMENTS, report, timed
+from benchmarks.common import ASSIGNMENTS, peer_environment, report, timed
 from tests.helpers import COMMAND
 from tests.standin import Request, Say, StandIn
 
@@ -42,15 +41,8 @@ def peer() -> tuple[int, float]:
         size = re.search(r"each of the (\d+) nuggets", request.body["messages"][-1]["content"])
         return Say(str(["support"] * int(size[1] if size else 10)))
 
-    litellm = find_spec("litellm")
-    assert litellm and litellm.origin
-    tokenizers = Path(litellm.origin).parent / "litellm_core_utils" / "tokenizers"
     with StandIn(behave, LATENCY) as server:
-        env = {
-            "OPENAI_BASE_URL": server.url,
-            "OPENAI_API_KEY": "none",
-            "TIKTOKEN_CACHE_DIR": str(tokenizers),
-        }
+        env = peer_environment(server.url)
         timed(sys.executable, "-m", "benchmarks.nuggetizer_peer", CONCURRENCY, env=env)
         return len(server.requests), span(server)
 

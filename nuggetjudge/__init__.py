@@ -11,6 +11,7 @@ if TYPE_CHECKING:
     from nuggetjudge.calibration.correction import correct
     from nuggetjudge.calibration.fitting import fit
     from nuggetjudge.calibration.sampling import sample
+    from nuggetjudge.extraction.api import extract
     from nuggetjudge.records.calibration import Calibration
     from nuggetjudge.records.errors import EngineError, InputError, NuggetJudgeError
     from nuggetjudge.records.judgment import Judgment
@@ -30,6 +31,7 @@ __all__ = [
     "calibrate",
     "correct",
     "export_questions",
+    "extract",
     "fit",
     "sample",
     "score",
@@ -47,6 +49,7 @@ _MODULES = {
     "scoring.api": ("ascore", "score", "validate"),
     "scoring.gold_files": ("export_questions", "split_gold"),
     "scoring.result": ("Scores",),
+    "extraction.api": ("extract",),
 }
 
 if not TYPE_CHECKING:  # So that type checkers still catch a misspelt name.

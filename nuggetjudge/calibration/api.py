@@ -11,14 +11,17 @@ from nuggetjudge.calibration.from_study import Rater, StudyRun
 from nuggetjudge.calibration.right_or_wrong import exact_match
 from nuggetjudge.calibration.sides import Side
 from nuggetjudge.calibration.studies import load_study, study_named, trial
+from nuggetjudge.calibration.whole import WHOLE_STUDIES, run_whole_study
+from nuggetjudge.calibration.whole.base import Setting
 from nuggetjudge.data import output
 from nuggetjudge.data.files import write_files
 from nuggetjudge.data.rows import Source
 from nuggetjudge.engines import LOCAL, make_engine
+from nuggetjudge.engines.base import Engine
 from nuggetjudge.engines.cache import cache_root
 from nuggetjudge.engines.cascade import Cascade
 from nuggetjudge.engines.llm.budget import Budget
-from nuggetjudge.engines.options import EngineOptions
+from nuggetjudge.engines.options import EngineOptions, Positive, Seed
 from nuggetjudge.records.calibration import Calibration, RaterAgreement, StoredCalibration
 from nuggetjudge.records.errors import InputError, Warnings, log
 from nuggetjudge.records.tasks import Usage
@@ -29,8 +32,6 @@ from nuggetjudge.scoring.trust import CalibrationStore
 
 CALIBRATION = "calibration.json"
 _PROBES_OF_A_KIND = 50
-Positive = Annotated[int, Field(ge=1)]
-Seed = Annotated[int, Field(ge=0)]
 RubricFiles = Mapping[str, Path | str | Sequence[Path | str]]
 
 
@@ -74,6 +75,11 @@ def calibrate(
                 "--sample, --repeats and --probes need a study, since they ask a model"
             )
         result = compare_files(human, judged, only, resamples, seed, warnings)
+    elif study in WHOLE_STUDIES:
+        if repeats > 1 or probes or judge_rubric:
+            raise InputError(f"the study {study} takes no --repeats, --probes or --judge-rubric")
+        setting = Setting(_engines(model, options), options, sample, resamples, seed, warnings)
+        result = run_whole_study(study, setting, dry_run)
     else:
         name = study or ""
         chosen, root = study_named(name), cache_root(options.get("cache_dir"))
@@ -117,6 +123,14 @@ acalibrate = asynchronous(calibrate)
 _Outcome = tuple[list[RaterAgreement], dict[str, RaterAgreement], Usage]
 
 
+def _engines(models: Sequence[str] | None, options: EngineOptions) -> list[Engine]:
+    budget = Budget(options.get("max_cost"))
+    names: list[str | None] = [*models] if models else [None]
+    if options.get("cascade") is not None:
+        names.append(LOCAL)  # Alone too, which shows what lower thresholds would give.
+    return [make_engine(name, options, budget) for name in dict.fromkeys(names)]
+
+
 def _raters(
     judge_name: str,
     models: Sequence[str] | None,
@@ -128,12 +142,8 @@ def _raters(
     if rubrics and judge_name not in rubrics:
         warnings.add(f"This study is of the judge {judge_name}, so --judge-rubric is not used.")
     paths = [given] if isinstance(given, str | Path) else given
-    budget = Budget(options.get("max_cost"))
     raters = []
-    names: list[str | None] = [*models] if models else [None]
-    if options.get("cascade") is not None:
-        names.append(LOCAL)  # Alone too, which shows what lower thresholds would give.
-    for engine in [make_engine(name, options, budget) for name in dict.fromkeys(names)]:
+    for engine in _engines(models, options):
         for path in dict.fromkeys(map(str, paths)):
             files = {} if path == "default" else {judge_name: path}
             (judge,) = (j for j in load_judges(files, warnings) if j.name == judge_name)

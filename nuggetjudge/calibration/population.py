@@ -33,7 +33,7 @@ class Population:
             known = ", ".join(m for own in judges.values() for m in own.measures)
             raise InputError(f"the scoring has no measure '{measure}'", fix=f"Choose from {known}")
         self.judge, self.measure = JUDGES[name](), measure
-        if not self.judge.itemwise:
+        if not self.judge.linear:
             raise InputError(f"{measure} cannot be corrected from a sample of items")
         own = [judgment for judgment in scores.judgments if judgment.judge == name]
         self._credits = self.judge.rubric.credits | {j.label: j.value or 0 for j in own if j.label}

@@ -4,13 +4,13 @@ from pathlib import Path
 
 import numpy as np
 
-from nuggetjudge.calibration.api import Positive, Seed
 from nuggetjudge.calibration.estimator import draw
 from nuggetjudge.calibration.population import Population
 from nuggetjudge.calibration.sides import cases_of
 from nuggetjudge.data import output
 from nuggetjudge.data.files import write_files
 from nuggetjudge.data.sheet import SheetRow, labelling_sheet
+from nuggetjudge.engines.options import Positive, Seed
 from nuggetjudge.records.base import digest
 from nuggetjudge.records.correction import FORMAT_VERSION, Sample, SampledItem
 from nuggetjudge.records.errors import InputError, count, log

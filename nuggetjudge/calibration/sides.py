@@ -139,7 +139,17 @@ def _as_judgment(given: GivenLabel, judge: str, known: Mapping[str, float | None
         with suppress(InputError):  # With its credit beside it, a label may have any name.
             label = _credit(given, judge, known)[0]
     row = given.row
-    kept = ("weight", "rater", "claim", "position", "evidence", "reason", "repeat")
+    kept = (
+        "weight",
+        "rater",
+        "claim",
+        "position",
+        "axis",
+        "mandatory",
+        "evidence",
+        "reason",
+        "repeat",
+    )
     fields = {name: row.get((name,)) for name in kept if row.get((name,)) not in (None, "")}
     fields |= {
         "flags": row.entries(("flags",)),

@@ -9,6 +9,7 @@ from pathlib import Path
 
 from nuggetjudge.calibration import published
 from nuggetjudge.calibration.pairing import is_bookkeeping
+from nuggetjudge.calibration.whole import WHOLE_STUDIES
 from nuggetjudge.data import claims, short_answers
 from nuggetjudge.data.inputs import read_inputs
 from nuggetjudge.data.sets import obtain
@@ -195,7 +196,10 @@ STUDIES = {
 
 def study_named(name: str) -> Study:
     if name not in STUDIES:
-        raise InputError(f"there is no study '{name}'", fix=f"Choose from {', '.join(STUDIES)}")
+        raise InputError(
+            f"there is no study '{name}'",
+            fix=f"Choose from {', '.join([*STUDIES, *WHOLE_STUDIES])}",
+        )
     return STUDIES[name]
 
 

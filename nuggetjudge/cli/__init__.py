@@ -11,6 +11,7 @@ from nuggetjudge.cli import (
     calibrate,
     correct,
     data,
+    extract,
     fit,
     gold,
     rubric,
@@ -30,6 +31,7 @@ app = typer.Typer(
 )
 for _command in (
     score.score,
+    extract.extract,
     calibrate.calibrate,
     sample.sample,
     correct.correct,

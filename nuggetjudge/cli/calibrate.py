@@ -7,6 +7,7 @@ from typer import Argument, Option
 from nuggetjudge.cli import common
 
 
+@common.with_options(common.ENGINE)
 def calibrate(
     context: typer.Context,
     study: Annotated[
@@ -15,7 +16,7 @@ def calibrate(
             metavar="[STUDY]",
             help="trec-rag-2024-nuggets, trec-rag-2024-nuggets-56, trec-rag-2024-support, "
             "trec-rag-2024-support-post-edited, trec-rag-2025-support, realsumm, wice, "
-            "expertqa, nq301 or evouna.",
+            "expertqa, nq301, evouna or trec-rag-2024-extraction.",
         ),
     ] = None,
     out: common.Out = None,
@@ -46,17 +47,6 @@ def calibrate(
     resamples: Annotated[int | None, Option(metavar="N", help="[default: 1000]")] = None,
     seed: Annotated[int | None, Option(metavar="N", help="[default: 0]")] = None,
     dry_run: common.DryRun = None,
-    cascade: common.Cascade = None,
-    head: common.Head = None,
-    weights: common.Weights = None,
-    api_base: common.ApiBase = None,
-    concurrency: common.Concurrency = None,
-    cache_dir: common.CacheDir = None,
-    max_cost: common.MaxCost = None,
-    price: common.Price = None,
-    timeout: common.Timeout = None,
-    context_tokens: common.ContextTokens = None,
-    progress: common.ShowProgress = None,
 ) -> None:
     """Measure how far a judge agrees with people."""
     import nuggetjudge

@@ -3,6 +3,9 @@
 Every option defaults to None, which leaves it to the settings file and then to the library.
 """
 
+import inspect
+from collections.abc import Callable, Mapping
+from functools import wraps
 from pathlib import Path
 from typing import Annotated, Any
 
@@ -16,6 +19,7 @@ INCOMPLETE = 3
 
 Out = Annotated[Path | None, Option(metavar="DIR", help="The folder for the results.")]
 Topics = Annotated[Path | None, Option(metavar="FILE", help="Topics: id and question.")]
+Qrels = Annotated[Path | None, Option(metavar="FILE", help="Relevance grades.")]
 JudgeRubric = Annotated[
     list[str] | None, Option(metavar="JUDGE=FILE", help="Replace a judge's rubric.")
 ]
@@ -43,6 +47,40 @@ ShowProgress = Annotated[
     bool | None, Option("--progress/--no-progress", help="A progress bar. [default: in a terminal]")
 ]
 
+SOLVER: dict[str, object] = {
+    "weights": Weights,
+    "api_base": ApiBase,
+    "concurrency": Concurrency,
+    "cache_dir": CacheDir,
+    "max_cost": MaxCost,
+    "price": Price,
+    "timeout": Timeout,
+    "context_tokens": ContextTokens,
+    "progress": ShowProgress,
+}
+ENGINE = {"cascade": Cascade, "head": Head, **SOLVER}
+Command = Callable[..., None]
+
+
+def with_options(shared: Mapping[str, object]) -> Callable[[Command], Command]:
+    """Give a command further options, which it reads through `keywords`."""
+
+    def decorate(command: Command) -> Command:
+        @wraps(command)
+        def call(**given: object) -> None:
+            command(**{name: value for name, value in given.items() if name not in shared})
+
+        own = inspect.signature(command)
+        more = [
+            inspect.Parameter(name, inspect.Parameter.KEYWORD_ONLY, default=None, annotation=hint)
+            for name, hint in shared.items()
+        ]
+        call.__signature__ = own.replace(parameters=[*own.parameters.values(), *more])  # type: ignore[attr-defined]
+        call.__annotations__ = {**command.__annotations__, **shared}
+        return call
+
+    return decorate
+
 
 def keywords(context: typer.Context, *without: str) -> dict[str, Any]:
     """The options that were given, which are the library's keywords too."""
@@ -52,13 +90,15 @@ def keywords(context: typer.Context, *without: str) -> dict[str, Any]:
     }
 
 
-def out_and_dry_run(command: str, options: dict[str, Any]) -> tuple[str | None, bool]:
+def out_and_dry_run(
+    command: str, options: dict[str, Any], wanted: str = "a folder for the results, as --out DIR"
+) -> tuple[str | None, bool]:
     """The library can do without `--out`; a command would throw its results away."""
     from nuggetjudge.scoring.calling import settings
 
     chosen = settings(command, ("out", "dry_run")) | options
     if not (chosen.get("out") or chosen.get("dry_run")):
-        raise InputError("--out is missing", fix="Name a folder for the results, as --out DIR")
+        raise InputError("--out is missing", fix=f"Name {wanted}")
     return chosen.get("out"), bool(chosen.get("dry_run"))
 
 

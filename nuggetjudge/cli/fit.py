@@ -7,6 +7,7 @@ from typer import Argument, Option
 from nuggetjudge.cli import common
 
 
+@common.with_options(common.SOLVER)
 def fit(
     context: typer.Context,
     folder: Annotated[Path, Argument(metavar="DIR", help="The output folder of `score`.")],
@@ -18,15 +19,6 @@ def fit(
         str | None, Option("--model", metavar="MODEL", help="local (the default), or an LLM.")
     ] = None,
     judge_rubric: common.JudgeRubric = None,
-    weights: common.Weights = None,
-    api_base: common.ApiBase = None,
-    concurrency: common.Concurrency = None,
-    cache_dir: common.CacheDir = None,
-    max_cost: common.MaxCost = None,
-    price: common.Price = None,
-    timeout: common.Timeout = None,
-    context_tokens: common.ContextTokens = None,
-    progress: common.ShowProgress = None,
 ) -> None:
     """Fit a judge to your own people's labels, and see the gain on held-out topics."""
     import nuggetjudge

@@ -24,6 +24,7 @@ def questions(
 
 
 @app.command()
+@common.with_options(common.SOLVER)
 def split(
     context: typer.Context,
     gold: Gold,
@@ -31,14 +32,6 @@ def split(
     model: Annotated[
         str | None, Option("--model", metavar="MODEL", help="An LLM. [default: rules]")
     ] = None,
-    api_base: common.ApiBase = None,
-    concurrency: common.Concurrency = None,
-    cache_dir: common.CacheDir = None,
-    max_cost: common.MaxCost = None,
-    price: common.Price = None,
-    timeout: common.Timeout = None,
-    context_tokens: common.ContextTokens = None,
-    progress: common.ShowProgress = None,
 ) -> None:
     """Split each gold answer once, into a file to correct and give as --gold."""
     import nuggetjudge

@@ -3,7 +3,7 @@ from typing import Annotated
 import typer
 
 
-def rubric(judge: Annotated[str, typer.Argument(help="nuggets, support or set_answer.")]) -> None:
+def rubric(judge: Annotated[str, typer.Argument(help="Such as nuggets or support.")]) -> None:
     """Print a judge's rubric, to copy and edit."""
     from nuggetjudge.judges import judge_named
     from nuggetjudge.rubrics import builtin_path

@@ -7,6 +7,7 @@ from typer import Argument, Option
 from nuggetjudge.cli import common
 
 
+@common.with_options(common.ENGINE)
 def score(
     context: typer.Context,
     runs: Annotated[list[Path], Argument(metavar="RUN...", help="Files or folders of answers.")],
@@ -21,6 +22,9 @@ def score(
     ] = None,
     gold: Annotated[
         Path | None, Option(metavar="FILE", help="Gold answers, or deepsearchqa, to score set F1.")
+    ] = None,
+    rubric: Annotated[
+        Path | None, Option(metavar="FILE", help="Weighted criteria, to score compliance.")
     ] = None,
     only: Annotated[str | None, Option(metavar="JUDGE,...", help="Run only these judges.")] = None,
     model: Annotated[
@@ -38,17 +42,6 @@ def score(
         Option(metavar="exclude|zero|fail", help="What unjudged items do to a mean."),
     ] = None,
     dry_run: common.DryRun = None,
-    cascade: common.Cascade = None,
-    head: common.Head = None,
-    weights: common.Weights = None,
-    api_base: common.ApiBase = None,
-    concurrency: common.Concurrency = None,
-    cache_dir: common.CacheDir = None,
-    max_cost: common.MaxCost = None,
-    price: common.Price = None,
-    timeout: common.Timeout = None,
-    context_tokens: common.ContextTokens = None,
-    progress: common.ShowProgress = None,
 ) -> None:
     """Score runs for nugget coverage, citation support and set-answer F1."""
     import nuggetjudge

@@ -6,6 +6,7 @@ import math
 import re
 import unicodedata
 from collections.abc import Iterable, Mapping
+from contextlib import suppress
 from dataclasses import dataclass, field
 from functools import lru_cache
 from numbers import Integral, Real
@@ -18,7 +19,7 @@ Names = tuple[str, ...]
 """A field's own name, then its synonyms in order of preference."""
 
 TOPIC: Names = ("topic_id", "qid", "query_id", "narrative_id", "question_id", "request_id")
-ANY_TOPIC: Names = (*TOPIC, "id", "topic")
+ANY_TOPIC: Names = (*TOPIC, "id", "topic", "sample_id")
 QUERY: Names = ("query", "question", "problem", "narrative", "prompt", "topic")
 RUN: Names = ("run_id", "run", "run_name", "run_tag", "system", "system_name")
 DOCID: Names = ("docid", "document_id", "passage_id", "segment_id", "pid", "docno", "id")
@@ -114,6 +115,17 @@ class Row:
 
     def optional_id(self, names: Names) -> str | None:
         return self.id(names) if self.text(names) else None
+
+    def number(self, names: Names) -> float | None:
+        if not (text := self.text(names).replace("−", "-")):
+            return None
+        # A decimal comma is plain unless it could mark thousands, as in 1,234.
+        thousands = re.fullmatch(r"-?[1-9]\d{0,2},\d{3}", text)
+        with suppress(ValueError):
+            if math.isfinite(number := float(text if thousands else text.replace(",", "."))):
+                return number
+        problem = f"expected a number, found '{text[:40]}'"
+        raise self.error(self.require(names), problem, "Write it like 0.25")
 
     def choice(self, names: Names, meanings: Mapping[str, T]) -> T | None:
         """The meaning of a value from a fixed list, or None where the field is empty."""

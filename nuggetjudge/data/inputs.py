@@ -3,6 +3,7 @@
 from collections import defaultdict
 
 from nuggetjudge.data.answers import read_answers
+from nuggetjudge.data.criteria import read_criteria
 from nuggetjudge.data.gold import QuestionJoin
 from nuggetjudge.data.nuggets import nuggets_inside, read_nuggets
 from nuggetjudge.data.passages import read_cited_passages
@@ -20,6 +21,7 @@ def read_inputs(
     nuggets: Source | None = None,
     passages: Source | None = None,
     gold: dict[str, Gold] | None = None,
+    rubric: Source | None = None,
 ) -> Inputs:
     join = QuestionJoin(gold, warnings) if gold else None
     answers = read_answers(runs, warnings, join)
@@ -29,6 +31,8 @@ def read_inputs(
     nugget_lists, queries = (
         (nuggets_inside(answers), {}) if nuggets is None else read_nuggets(nuggets, warnings)
     )
+    criteria, prompts = ({}, {}) if rubric is None else read_criteria(rubric, warnings)
+    queries = prompts | queries
     queries |= {name: topic.query for name, topic in (listed or {}).items() if topic.query}
     cited: dict[str, set[str]] = defaultdict(set)
     for answer in answers:
@@ -42,6 +46,7 @@ def read_inputs(
         queries=queries,
         nuggets=nugget_lists,
         gold=gold or {},
+        criteria=criteria,
         passages=found,
         passages_hash=collection_hash,
     )

@@ -1,8 +1,7 @@
 """Anyone's labels or scores, in whichever form they come, for a calibration to compare."""
 
-import math
 import re
-from collections.abc import Generator, Iterator
+from collections.abc import Iterator
 from contextlib import closing
 from dataclasses import dataclass, field
 from itertools import islice
@@ -11,9 +10,8 @@ from pathlib import Path
 from nuggetjudge.data import output
 from nuggetjudge.data.answers import ANSWER
 from nuggetjudge.data.fields import ANY_TOPIC, DOCID, RUN, Names, Row, Shape, plain
-from nuggetjudge.data.files import lines, open_bytes, text_chunks
 from nuggetjudge.data.inputs import read_inputs
-from nuggetjudge.data.rows import Source, is_spreadsheet, parts, read_rows
+from nuggetjudge.data.rows import Source, filled_lines, parts, read_rows
 from nuggetjudge.records.errors import InputError, Warnings
 from nuggetjudge.records.inputs import Inputs
 
@@ -74,14 +72,14 @@ def _read_headerless(path: Path, found: LabelFiles, warnings: Warnings) -> bool:
     """Read the file if it is qrels or a `scores.tsv`."""
     if path.is_dir():
         return False
-    with closing(_filled_lines(path, warnings)) as filled:
+    with closing(filled_lines(path, warnings)) as filled:
         top = [line for _, line in islice(filled, 50)]
     pattern = next((p for p in (_QRELS_LINE, _SCORES_LINE) if top and p.fullmatch(top[0])), None)
     if pattern is _QRELS_LINE and all(map(_SCORES_LINE.fullmatch, top)):
         pattern = pattern if all(map(_QRELS_LINE.fullmatch, top)) else _SCORES_LINE
     if pattern is None:
         return False
-    for where, line in _filled_lines(path, warnings):
+    for where, line in filled_lines(path, warnings):
         if not (match := pattern.fullmatch(line)):
             kind = (
                 "topic, 0, docid, grade" if pattern is _QRELS_LINE else "run, topic, measure, value"
@@ -97,16 +95,6 @@ def _read_headerless(path: Path, found: LabelFiles, warnings: Warnings) -> bool:
             label = GivenLabel(row, None, match[1], match[2], RELEVANCE, str(grade), grade)
             found.labels.append(label)
     return True
-
-
-def _filled_lines(path: Path, warnings: Warnings) -> Generator[tuple[str, str], None, None]:
-    with open_bytes(path) as file:
-        if not is_spreadsheet(file):
-            for number, line in enumerate(
-                lines(text_chunks(file, str(path), warnings), str(path)), 1
-            ):
-                if line.strip():
-                    yield f"{path}, line {number}", line
 
 
 def _given_label(row: Row) -> GivenLabel:
@@ -137,12 +125,6 @@ def _table_scores(row: Row) -> Iterator[output.ScoreRow]:
 
 
 def _number(row: Row, name: str) -> float:
-    text = row.text((name,))
-    # A decimal comma is plain unless it could mark thousands, as in 1,234.
-    thousands = re.fullmatch(r"-?[1-9]\d{0,2},\d{3}", text)
-    try:
-        if math.isfinite(number := float(text if thousands else text.replace(",", "."))):
-            return number
-    except ValueError:
-        pass
-    raise row.error(name, f"expected a number, found '{text[:40]}'", "Write it like 0.25")
+    if (number := row.number((name,))) is None:
+        raise row.error(name, "expected a number", "Write it like 0.25")
+    return number

@@ -1,15 +1,15 @@
-"""Nugget files: nuggetizer's, its assignment files, or a table with one nugget a row."""
+"""Nugget files: nuggetizer's, its assignment files, RAGTIME's, or a table with one nugget a row."""
 
 from collections import defaultdict
 from collections.abc import Iterable, Sequence
 from typing import Literal
 
-from nuggetjudge.data.fields import ANY_TOPIC, Names, Row, Shape
+from nuggetjudge.data.fields import ANY_TOPIC, TOPIC, Names, Row, Shape, unpacked
 from nuggetjudge.data.rows import Source, read_rows
 from nuggetjudge.records.errors import InputError, Warnings, some
 from nuggetjudge.records.inputs import MARKED_UNJUDGED, Answer, Nugget
 
-NUGGETS: Names = ("nuggets",)
+NUGGETS: Names = ("nuggets", "nugget_bank")
 _TEXT: Names = ("text", "nugget", "nugget_text", "fact")
 _ID: Names = ("nugget_id", "id")
 _IMPORTANCE: Names = ("importance", "nugget_importance", "priority")
@@ -35,6 +35,7 @@ def read_nuggets(source: Source, warnings: Warnings) -> tuple[NuggetLists, dict[
     queries: dict[str, str] = {}
     single_rows: dict[str, list[Row]] = defaultdict(list)
     for row in read_rows(source, _SHAPE, warnings):
+        row = row.with_nested("metadata", TOPIC)
         topic, query = row.topic_and_query()
         if query:
             queries.setdefault(topic, query)
@@ -73,15 +74,31 @@ def _warn_of_default_importance(rows: Sequence[Row], warnings: Warnings) -> None
 def parse_nuggets(rows: Iterable[Row], id_names: Names = _ID) -> tuple[Nugget, ...]:
     nuggets: dict[str, Nugget] = {}
     for position, row in enumerate(rows):
-        key = row.require(_TEXT)
-        if not (text := row.text(_TEXT)):
+        answers = tuple(a.text(("answer", "text")) for a in row.children(("answers",), "answer"))
+        names = (*_TEXT, "question") if row.key(("answers",)) else _TEXT
+        key = row.require(names)
+        if not (text := row.text(names)):
             raise row.error(key, "the nugget is empty", "Write it, or remove it")
         nugget_id = row.optional_id(id_names) or f"n{position}"
         if nugget_id in nuggets:
             raise row.error("id", f"two nuggets have the id {nugget_id}", "Give each its own")
         importance = row.choice(_IMPORTANCE, _IMPORTANCES) or "vital"
-        nuggets[nugget_id] = Nugget(id=nugget_id, text=text, importance=importance)
+        if not all(answers):
+            raise row.error("answers", "an answer is empty", "Write it, or remove it")
+        nuggets[nugget_id] = Nugget(
+            id=nugget_id,
+            text=text,
+            importance=importance,
+            answers=answers,
+            needs_all=bool(row.choice(("aggregator_type",), {"and": True, "or": False})),
+            drawn_from=drawn_from(row),
+        )
     return tuple(nuggets.values())
+
+
+def drawn_from(row: Row) -> tuple[str, ...]:
+    runs = unpacked(row.get(("drawn_from",))) or []
+    return tuple(map(str, runs if isinstance(runs, list) else [runs]))
 
 
 def parse_assignments(rows: Iterable[Row]) -> dict[str, str]:
@@ -105,8 +122,6 @@ def nuggets_inside(answers: Iterable[Answer]) -> NuggetLists:
 
 def _add(lists: NuggetLists, topic: str, nuggets: tuple[Nugget, ...], where: str, fix: str) -> None:
     first = lists.setdefault(topic, nuggets)
-    if sorted((n.text, n.importance) for n in first) != sorted(
-        (n.text, n.importance) for n in nuggets
-    ):
+    if sorted(n.substance for n in first) != sorted(n.substance for n in nuggets):
         problem = f"topic {topic} already has another list of nuggets"
         raise InputError(problem, where=where, field="nuggets", fix=fix)

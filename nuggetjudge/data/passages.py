@@ -3,16 +3,35 @@
 import hashlib
 from collections import defaultdict
 from collections.abc import Iterator, Mapping
+from dataclasses import dataclass
+from pathlib import Path
 
-from nuggetjudge.data.fields import DOCID, TOPIC, Names, Row, Shape
-from nuggetjudge.data.rows import Source, read_rows
+from nuggetjudge.data.fields import DOCID, QUERY, TOPIC, Names, Row, Shape
+from nuggetjudge.data.files import read_text
+from nuggetjudge.data.rows import Source, parts, read_rows
 from nuggetjudge.records.errors import Warnings, some
 from nuggetjudge.records.inputs import Passage
+from nuggetjudge.text.spans import windows
 
 TEXT: Names = ("text", "segment", "contents", "content", "passage", "passage_text", "body")
 _TITLE: Names = ("title",)
 _TOPIC: Names = (*TOPIC, "topic")
 _SHAPE = Shape("passages", (DOCID, TEXT), pairs=("docid", "text"), bare_columns=("docid", "text"))
+_GRADED = "some candidate has a grade"
+_DOCUMENTS = (".txt", ".md", ".markdown")
+_PASSAGE_CHARACTERS = 1500
+
+
+@dataclass(frozen=True)
+class Identified:
+    """A passage, with what its file says of the topic."""
+
+    passage: Passage
+    where: str
+    topic: str | None = None
+    query: str = ""
+    grade: float | None = None
+    among_graded: bool = False
 
 
 def parse_passage(row: Row, docid: str) -> Passage:
@@ -29,9 +48,51 @@ def passage_rows(source: Source, warnings: Warnings) -> Iterator[tuple[Row, Row]
                 raise row.error("references_texts", problem, "Give one text for each id")
             for docid, text in zip(ids, texts, strict=True):
                 yield row, Row({"docid": docid, "text": text}, row.where)
+        elif row.key(("candidates",)):  # A request of nuggetizer's.
+            asked = row.child(row.get(("query",)), "query")
+            listed = row.children(("candidates",))
+            graded = any(candidate.key(("judgment",)) for candidate in listed)
+            about = {"qid": asked.id(_TOPIC), "query": asked.text(("text",)), _GRADED: graded}
+            for candidate in listed:
+                candidate = candidate.with_nested("doc", (*TEXT, *_TITLE, "url"))
+                candidate.require(TEXT)
+                yield Row(about, row.where), candidate
         else:
             row.require(TEXT)
             yield row, row
+
+
+def identified_passages(source: Source, warnings: Warnings) -> Iterator[Identified]:
+    """Every passage. Text and Markdown documents are cut into passages, as `NAME#0` and so on."""
+    for part in parts(source):
+        documents = _documents(part) if isinstance(part, Path) else {}
+        for name, path in documents.items():
+            pieces = windows(read_text(path, warnings).strip(), _PASSAGE_CHARACTERS, overlap=0)
+            for number, text in enumerate(pieces):
+                yield Identified(Passage(docid=f"{name}#{number}", text=text.strip()), str(path))
+        tables = [part]
+        if isinstance(part, Path) and documents:
+            tables = [*sorted(part.glob("[!.]*.jsonl*"))]
+        for about, row in (pair for table in tables for pair in passage_rows(table, warnings)):
+            yield Identified(
+                parse_passage(row, row.id(DOCID)),
+                row.where,
+                topic=about.optional_id(_TOPIC),
+                query=about.text(QUERY[:-1]),
+                grade=row.number(("judgment",)),
+                among_graded=bool(about.values.get(_GRADED)),
+            )
+
+
+def _documents(path: Path) -> dict[str, Path]:
+    if not path.is_dir():
+        return {path.name: path} if path.suffix.casefold() in _DOCUMENTS[1:] else {}
+    names = (own.relative_to(path) for own in sorted(path.rglob("*")) if own.is_file())
+    return {
+        name.as_posix(): path / name
+        for name in names
+        if name.suffix.casefold() in _DOCUMENTS and not any(p[0] == "." for p in name.parts)
+    }
 
 
 def read_cited_passages(

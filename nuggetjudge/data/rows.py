@@ -2,7 +2,7 @@
 
 import os
 import sys
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Generator, Iterable, Iterator, Mapping
 from itertools import chain
 from pathlib import Path
 from typing import Any, TypeAlias
@@ -49,6 +49,16 @@ def read_rows(source: Source, shape: Shape, warnings: Warnings) -> Iterator[Row]
 
 def is_spreadsheet(file: BinaryFile) -> bool:
     return file.peek(4).startswith(_SPREADSHEET_MAGIC)
+
+
+def filled_lines(path: Path, warnings: Warnings) -> Generator[tuple[str, str], None, None]:
+    """A text file's lines that are not blank, each after its place. A spreadsheet has none."""
+    with open_bytes(path) as file:
+        if not is_spreadsheet(file):
+            text = lines(text_chunks(file, str(path), warnings), str(path))
+            for number, line in enumerate(text, 1):
+                if line.strip():
+                    yield f"{path}, line {number}", line
 
 
 def _file_rows(path: Path, shape: Shape, warnings: Warnings) -> Iterator[Row]:

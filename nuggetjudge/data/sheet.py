@@ -4,6 +4,7 @@ import io
 from collections.abc import Sequence
 from dataclasses import dataclass
 
+from nuggetjudge.data.tables import TEXT_STAYS_TEXT
 from nuggetjudge.records.judgment import Judgment
 from nuggetjudge.records.rubric import Rubric
 from nuggetjudge.text.spans import windows
@@ -24,8 +25,7 @@ def labelling_sheet(rows: Sequence[SheetRow], rubric: Rubric) -> bytes:
     import xlsxwriter
 
     content = io.BytesIO()
-    as_text = {"strings_to_formulas": False, "strings_to_urls": False, "in_memory": True}
-    book = xlsxwriter.Workbook(content, as_text)
+    book = xlsxwriter.Workbook(content, TEXT_STAYS_TEXT)
     wrapped, bold = (
         book.add_format({"text_wrap": True, "valign": "top"}),
         book.add_format({"bold": True}),

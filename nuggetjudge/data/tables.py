@@ -1,8 +1,9 @@
-"""Rows of CSV, TSV and spreadsheet files, wherever the header stands."""
+"""CSV, TSV and spreadsheets: read wherever the header stands, and written with no formula."""
 
 import csv
 import io
-from collections.abc import Iterable, Iterator, Sequence
+import re
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from itertools import chain, islice
 from typing import Any
 
@@ -12,6 +13,9 @@ from nuggetjudge.records.errors import InputError, Warnings
 
 _HEADER_WITHIN = 30
 _DELIMITERS = "\t,;|"
+_FORMULA = re.compile(r"(?=[=+@-])")
+_GUARDED = re.compile(r"'(?=[=+@-])")
+TEXT_STAYS_TEXT = {"strings_to_formulas": False, "strings_to_urls": False, "in_memory": True}
 Cells = Sequence[Any]
 Numbered = Iterator[tuple[str, Cells]]
 
@@ -121,4 +125,34 @@ def _under_header(header: Cells, body: Numbered, shape: Shape) -> Iterator[Row]:
                 where=where,
                 fix="Put quotation marks around a cell that holds the separator or a line break",
             )
-        yield Row({name: cell for name, cell in zip(names, cells, strict=False) if name}, where)
+        plain = (c[1:] if isinstance(c, str) and _GUARDED.match(c) else c for c in cells)
+        yield Row({name: cell for name, cell in zip(names, plain, strict=False) if name}, where)
+
+
+def _grid(rows: Sequence[Mapping[str, object]]) -> list[list[object]]:
+    names = list(dict.fromkeys(name for row in rows for name in row))
+    return [[*names], *([row.get(name, "") for name in names] for row in rows)]
+
+
+def csv_bytes(rows: Sequence[Mapping[str, object]], delimiter: str = ",") -> bytes:
+    """With a BOM, for Excel. A cell that would be a formula gets a mark, which reading removes."""
+    text = io.StringIO()
+    csv.writer(text, delimiter=delimiter).writerows(
+        [f"'{cell}" if isinstance(cell, str) and _FORMULA.match(cell) else cell for cell in row]
+        for row in _grid(rows)
+    )
+    return text.getvalue().encode("utf-8-sig")
+
+
+def xlsx_bytes(rows: Sequence[Mapping[str, object]]) -> bytes:
+    import xlsxwriter
+
+    content, grid = io.BytesIO(), _grid(rows)
+    with xlsxwriter.Workbook(content, TEXT_STAYS_TEXT) as book:
+        sheet, wrapped = book.add_worksheet(), book.add_format({"text_wrap": True, "valign": "top"})
+        for number, row in enumerate(grid):
+            sheet.write_row(number, 0, row, wrapped if number else book.add_format({"bold": True}))
+        for number, column in enumerate(zip(*grid, strict=True)):
+            sheet.set_column(number, number, min(60, 2 + max(len(str(cell)) for cell in column)))
+        sheet.freeze_panes(1, 0)
+    return content.getvalue()

@@ -22,11 +22,17 @@ def read_heads(path: Path | str) -> dict[str, Heads]:
     return read_json(Path(path).expanduser(), HeadFile, FORMAT_VERSION).rubrics
 
 
+def is_llm(model: str | None, options: SolverOptions) -> bool:
+    if model is None and options.get("api_base"):
+        raise InputError("--api-base needs an LLM", fix="Name it with --model")
+    return model not in (None, LOCAL, LEXICAL)
+
+
 def make_engine(model: str | None, options: EngineOptions, budget: Budget | None = None) -> Engine:
     """Engines that are given one `budget` spend it together."""
     threshold, path = options.get("cascade"), options.get("head")
-    if model is None and (options.get("api_base") or threshold is not None):
-        raise InputError("--api-base and --cascade need an LLM", fix="Name it with --model")
+    if not is_llm(model, options) and model is None and threshold is not None:
+        raise InputError("--cascade needs an LLM", fix="Name it with --model")
     if model == LEXICAL:
         return LexicalEngine(options.get("progress"))
     own = read_heads(path) if path else {}

@@ -5,7 +5,7 @@ from abc import ABC, abstractmethod
 from collections.abc import Sequence
 
 from nuggetjudge.engines.cache import VerdictCache
-from nuggetjudge.engines.workers import progress_bar, run_all
+from nuggetjudge.engines.workers import map_with_progress
 from nuggetjudge.records.base import digest
 from nuggetjudge.records.errors import Warnings
 from nuggetjudge.records.rubric import Rubric
@@ -15,6 +15,8 @@ from nuggetjudge.records.tasks import Classify, Generate, Outcome, Usage, Verdic
 class Engine(ABC):
     name: str
     baseline = False
+    llm = False
+    """It follows a rubric's instructions, so it can be asked anything."""
 
     @property
     @abstractmethod
@@ -32,6 +34,9 @@ class Engine(ABC):
     def identity(self, rubric: Rubric) -> dict[str, str]:
         """The signature, and what else tells this engine from another, such as its address."""
         return self.signature(rubric)
+
+    def knows(self, rubric: Rubric) -> bool:
+        return True
 
     def check(self, rubric: Rubric, warnings: Warnings) -> None:  # noqa: B027
         """Refuse, or warn of, a rubric that this engine cannot follow, before anything is spent."""
@@ -87,16 +92,15 @@ class Solver(Engine):
         self.spend(Usage(tasks=len(known), cached=len(outcomes)))
         if todo := [task for task in known if task not in outcomes]:
             self.prepare()
-            with progress_bar(self.progress) as bar:
-                row = bar.add_task(self.name, total=len(todo))
-                solved = run_all(
-                    self.settle,
-                    todo,
-                    workers=self.workers,
-                    stop=self.stop,
-                    advance=lambda: bar.advance(row),
-                    finish=self._close_cache,
-                )
+            solved = map_with_progress(
+                self.settle,
+                todo,
+                self.name,
+                workers=self.workers,
+                shown=self.progress,
+                stop=self.stop,
+                finish=self._close_cache,
+            )
             outcomes.update(zip(todo, solved, strict=True))
         self._close_cache()
         return [outcomes[task] for task in tasks]

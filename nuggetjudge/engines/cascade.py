@@ -14,6 +14,8 @@ def is_unsure(probabilities: Mapping[str, float] | None, threshold: float) -> bo
 
 
 class Cascade(Engine):
+    llm = True
+
     def __init__(self, first: Engine, second: Engine, threshold: float) -> None:
         self.first, self.second, self.threshold = first, second, threshold
         self.name = f"{first.name}, then {second.name}"
@@ -38,20 +40,30 @@ class Cascade(Engine):
         return {"cascade": f"{self.threshold:g}", "after": first}
 
     def check(self, rubric: Rubric, warnings: Warnings) -> None:
-        self.first.check(rubric, warnings)
+        if self.first.knows(rubric):
+            self.first.check(rubric, warnings)
         self.second.check(rubric, warnings)
 
     def estimate(self, tasks: Sequence[Classify]) -> Usage:
         """The local judge does run: it is free, and decides what would be sent."""
-        return self.second.estimate(self._doubts(tasks, self.first.answer(tasks)))
+        return self.second.estimate(self._doubts(tasks, self._first_outcomes(tasks)))
 
     def answer(self, tasks: Sequence[Classify]) -> list[Outcome]:
-        outcomes = self.first.answer(tasks)
+        outcomes = self._first_outcomes(tasks)
         second = iter(self.second.answer(self._doubts(tasks, outcomes)))
         # Where the LLM fails the item is failed, so that a rerun gives what a clean run would.
         return [
             self._merged(task, outcome, next(second)) if any(map(self._sent, outcome)) else outcome
             for task, outcome in zip(tasks, outcomes, strict=True)
+        ]
+
+    def _first_outcomes(self, tasks: Sequence[Classify]) -> list[Outcome]:
+        """Under a rubric that the first engine does not know, it is unsure of everything."""
+        known = iter(self.first.answer([task for task in tasks if self.first.knows(task.rubric)]))
+        unsure = Verdict(label="", rater=self.first.name, probabilities={"": -1})
+        return [
+            next(known) if self.first.knows(task.rubric) else (unsure,) * max(len(task.items), 1)
+            for task in tasks
         ]
 
     def _merged(self, task: Classify, first: Outcome, second: Outcome) -> Outcome:

@@ -31,7 +31,7 @@ def fitted_to(engine: Engine, rubric: Rubric) -> dict[str, str]:
 class Fitted(Engine):
     def __init__(self, inner: Engine, heads: Mapping[str, Heads], path: Path | str | None) -> None:
         self.inner, self.heads, self._path = inner, heads, path
-        self.name = inner.name
+        self.name, self.llm = inner.name, inner.llm
 
     @property
     def usage(self) -> Usage:
@@ -50,6 +50,9 @@ class Fitted(Engine):
     def _head_hash(self, rubric: Rubric) -> dict[str, str]:
         own = self.heads.get(rubric.name)
         return {"head": digest([head.model_dump() for head in own.heads], 8)} if own else {}
+
+    def knows(self, rubric: Rubric) -> bool:
+        return self.inner.knows(rubric)
 
     def check(self, rubric: Rubric, warnings: Warnings) -> None:
         self.inner.check(rubric, warnings)

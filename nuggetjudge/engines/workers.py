@@ -1,5 +1,6 @@
 """Run jobs on a bounded number of threads, with a progress bar and a prompt stop."""
 
+import os
 import threading
 import time
 from collections.abc import Callable, Sequence
@@ -22,7 +23,29 @@ class Stopped(Exception):
     """The work was cancelled, or another worker met a fatal error."""
 
 
-def progress_bar(shown: bool | None) -> Progress:
+def cores() -> int:
+    usable = getattr(os, "sched_getaffinity", None)
+    return len(usable(0)) if usable else os.cpu_count() or 1
+
+
+def map_with_progress(
+    work: Callable[[Job], Result],
+    jobs: Sequence[Job],
+    name: str,
+    *,
+    workers: int,
+    shown: bool | None,
+    stop: threading.Event | None = None,
+    finish: Callable[[], None] = lambda: None,
+) -> list[Result]:
+    """Results in the jobs' order. `finish` runs in each worker as it ends."""
+    with _progress_bar(shown) as bar:
+        row = bar.add_task(name, total=len(jobs))
+        stop = stop or threading.Event()
+        return _run_all(work, jobs, workers, stop, lambda: bar.advance(row), finish)
+
+
+def _progress_bar(shown: bool | None) -> Progress:
     console = Console(stderr=True)
     _, *columns = Progress.get_default_columns()
     return Progress(
@@ -37,16 +60,14 @@ def progress_bar(shown: bool | None) -> Progress:
     )
 
 
-def run_all(
+def _run_all(
     work: Callable[[Job], Result],
     jobs: Sequence[Job],
-    *,
     workers: int,
     stop: threading.Event,
     advance: Callable[[], None],
     finish: Callable[[], None],
 ) -> list[Result]:
-    """Results in the jobs' order. `finish` runs in each worker as it ends."""
     waiting: SimpleQueue[int] = SimpleQueue()
     finished: SimpleQueue[BaseException | None] = SimpleQueue()
     results: dict[int, Result] = {}

@@ -32,6 +32,8 @@ class Case:
     given: str | None = None
     """The label that came with the input."""
     gold: Gold | None = None
+    asked: str | None = None
+    """The claim as the engine gets it, where that differs from the judgment's."""
     known_as: str | None = None
     """A name for fitted heads to know its topic by, where the id is as plain as 14."""
 
@@ -49,20 +51,29 @@ class Judge(ABC):
     """The measures for the terminal. The first one ranks the runs."""
     answer_is: ClassVar[Literal["text", "claim"]]
     """Which side of a case the judged system wrote."""
-    study: ClassVar[str]
+    lower_is_better: ClassVar[tuple[str, ...]] = ()
+    study: ClassVar[str | None] = None
     """The calibration study to suggest."""
     itemwise: ClassVar[bool] = True
-    """Its items are known before judging, and its measures are linear in their credits."""
+    """Its items are known before judging, and each is a claim against a text."""
+    linear: ClassVar[bool] = True
+    """Its measures are sums of its items' credits, so that a sample of items can correct them."""
+    rubric_without_llm: ClassVar[str | None] = None
+    """Another judge's rubric, in whose terms it puts what the built-in engines can do for it."""
 
-    def __init__(self, rubric: Rubric | None = None) -> None:
-        self.rubric = rubric or builtin_rubric(self.name)
+    def __init__(self, rubric: Rubric | None = None, llm: bool = True) -> None:
+        self.llm = llm
+        self.rubric = rubric or builtin_rubric((not llm and self.rubric_without_llm) or self.name)
+
+    def limits(self, measure: str) -> tuple[float, float]:
+        return 0, 1
 
     @abstractmethod
     def lacks(self, inputs: Inputs) -> str | None:
         """Why this judge cannot run, with the flag that would enable it."""
 
-    @abstractmethod
-    def has_labels(self, inputs: Inputs) -> bool: ...
+    def has_labels(self, inputs: Inputs) -> bool:
+        return False
 
     def topics_with_references(self, inputs: Inputs) -> set[str] | None:
         """None if any topic can be judged."""
@@ -111,7 +122,10 @@ class Judge(ABC):
             for start in range(0, len(indices), self.rubric.batch_size):
                 batch = indices[start : start + self.rubric.batch_size]
                 items = tuple(
-                    Item(text=cases[i].judgment.claim or "", context=cases[i].context)
+                    Item(
+                        text=cases[i].asked or cases[i].judgment.claim or "",
+                        context=cases[i].context,
+                    )
                     for i in batch
                 )
                 task = Classify(
@@ -163,7 +177,11 @@ class Judge(ABC):
 
 
 def filled(judgments: Sequence[Judgment], credit: float) -> list[Judgment]:
-    return [j if j.value is not None else j.labelled("", credit, "") for j in judgments]
+    """The unjudged at their worst (0) or best (1). For a fault, the worst is that it is there."""
+    return [
+        j if j.value is not None else j.labelled("", 1 - credit if j.weight < 0 else credit, "")
+        for j in judgments
+    ]
 
 
 def no_answer(answer: Answer) -> str | None:

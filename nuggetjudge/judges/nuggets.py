@@ -1,11 +1,13 @@
 """Nugget coverage: how much of what matters does an answer say? The AutoNuggetizer scores."""
 
 from collections.abc import Sequence
+from dataclasses import replace
 
-from nuggetjudge.judges.base import Case, Judge, Measures, mean, no_answer, strict
+from nuggetjudge.judges.base import Case, Judge, Measures, Rounds, mean, no_answer, strict
 from nuggetjudge.records.base import digest
-from nuggetjudge.records.inputs import Answer, Inputs
+from nuggetjudge.records.inputs import Answer, Inputs, Nugget
 from nuggetjudge.records.judgment import Judgment, content_hash
+from nuggetjudge.text.criteria import as_statement
 
 _WEIGHTS = {"vital": 1.0, "okay": 0.5}
 
@@ -37,7 +39,7 @@ class NuggetJudge(Judge):
     def references_hash(self, inputs: Inputs, topics: Sequence[str]) -> str:
         return digest(
             [
-                [inputs.queries.get(topic), [(n.text, n.importance) for n in inputs.nuggets[topic]]]
+                [inputs.queries.get(topic), [n.substance for n in inputs.nuggets[topic]]]
                 for topic in topics
             ],
             8,
@@ -46,12 +48,14 @@ class NuggetJudge(Judge):
     def cases(self, answer: Answer, inputs: Inputs) -> list[Case]:
         cases = []
         for nugget in inputs.nuggets.get(answer.topic, ()):
+            joint = " AND " if nugget.needs_all else " OR "
+            claim = f"{nugget.text} {joint.join(nugget.answers)}".strip()
             judgment = self.blank(
                 answer,
                 nugget.id,
-                claim=nugget.text,
+                claim=claim,
                 weight=_WEIGHTS[nugget.importance],
-                content_hash=None if answer.skipped else content_hash(nugget.text, answer.text),
+                content_hash=None if answer.skipped else content_hash(claim, answer.text),
             )
             if reason := no_answer(answer):
                 cases.append(self.fault(judgment, reason))
@@ -59,6 +63,40 @@ class NuggetJudge(Judge):
                 given = answer.nugget_labels.get(nugget.text)
                 cases.append(Case(judgment, answer.text, inputs.query(answer), given=given))
         return cases
+
+    def judge(self, answer: Answer, inputs: Inputs) -> Rounds:
+        nuggets = inputs.nuggets.get(answer.topic, ())
+        groups = [*map(self._parts, nuggets, self.cases(answer, inputs))]
+        judged = iter((yield from self.ask([c for own in groups for part in own for c in part])))
+        return [
+            _joined(
+                [_joined([next(judged) for _ in part], True) for part in own],
+                nugget.needs_all,
+                partly=True,
+            )
+            for nugget, own in zip(nuggets, groups, strict=True)
+        ]
+
+    def _parts(self, nugget: Nugget, case: Case) -> list[list[Case]]:
+        """For each answer of a question nugget, the claims that must all hold."""
+        if not nugget.answers or case.text is None:
+            return [[case]]
+        parts = []
+        for answer in nugget.answers:
+            parts.append(
+                [
+                    replace(
+                        case,
+                        asked=f"{nugget.text} {answer}"
+                        if self.llm
+                        else as_statement(nugget.text, answer),
+                    )
+                ]
+            )
+            # Without an LLM, the question's words alone would earn credit for a wrong answer.
+            if not self.llm and answer.casefold().rstrip(".") not in ("yes", "no"):
+                parts[-1].append(replace(case, asked=answer))
+        return parts
 
     def measure(self, judgments: Sequence[Judgment]) -> Measures:
         weighted = [(j.value, j.weight) for j in judgments if j.value is not None]
@@ -72,3 +110,21 @@ class NuggetJudge(Judge):
             scores[name] = mean(pairs)
             scores[f"{name}_strict"] = mean((strict(value), weight) for value, weight in pairs)
         return scores
+
+
+def _joined(parts: Sequence[Judgment], needs_all: bool, partly: bool = False) -> Judgment:
+    """The weakest or the best. With `partly`, some of what is all needed is partial credit."""
+    judged = sorted((j for j in parts if j.value is not None), key=lambda j: j.value or 0)
+    if judged and not needs_all and judged[-1].value == 1:
+        return judged[-1]
+    if len(judged) < len(parts):
+        return next(judgment for judgment in parts if judgment.value is None)
+    if needs_all and partly and judged[0].value == 0 and judged[-1].value:
+        return judged[-1].labelled(
+            "partial",
+            0.5,
+            judged[-1].rater,
+            probabilities=None,
+            reason="only some of the answers that it needs are given",
+        )
+    return judged[0] if needs_all else judged[-1]

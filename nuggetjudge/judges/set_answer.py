@@ -32,10 +32,17 @@ class SetAnswerJudge(Judge):
     headline = ("set_f1_all", "set_f1", "set_fully_correct")
     answer_is = "text"
     study = "nq301"
-    itemwise = False
+    itemwise = linear = False
+    lower_is_better = (
+        "set_fully_incorrect",
+        "set_empty_rate",
+        "set_invalid_rate",
+        "calibration_error",
+        "browsecomp_plus_calibration_error",
+    )
 
-    def __init__(self, rubric: Rubric | None = None) -> None:
-        super().__init__(rubric)
+    def __init__(self, rubric: Rubric | None = None, llm: bool = True) -> None:
+        super().__init__(rubric, llm)
         if [(label.name, label.credit) for label in self.rubric.labels] != [
             *zip(LABELS, (1, 0, 0), strict=True)
         ]:
@@ -43,9 +50,6 @@ class SetAnswerJudge(Judge):
 
     def lacks(self, inputs: Inputs) -> str | None:
         return None if inputs.gold else "there are no gold answers; give them with --gold"
-
-    def has_labels(self, inputs: Inputs) -> bool:
-        return False
 
     def topics_with_references(self, inputs: Inputs) -> set[str]:
         return set(inputs.gold)

@@ -98,6 +98,8 @@ class RaterAgreement(Record):
     """Agreement if the local judge sent this rater only what it is unsure of."""
     differences: tuple[Difference, ...] = ()
     disagreements: tuple[Disagreement, ...] = ()
+    figures: dict[str, Statistic] = {}
+    """What only some studies measure."""
     reading: tuple[str, ...] = ()
 
 

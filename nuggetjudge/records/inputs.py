@@ -24,6 +24,30 @@ class Nugget(Record):
     id: str
     text: str
     importance: Literal["vital", "okay"] = "vital"
+    answers: tuple[str, ...] = ()
+    """Where the text is a question."""
+    needs_all: bool = False
+    """Every one of the answers is needed, where otherwise one is enough."""
+    docids: tuple[str, ...] = ()
+    quote: str = ""
+    drawn_from: tuple[str, ...] = ()
+    """The runs in whose answers it was found."""
+
+    @property
+    def substance(self) -> tuple[str, ...]:
+        """All about it that can change a score."""
+        asked = ("AND" if self.needs_all else "OR", *self.answers) if self.answers else ()
+        return self.text, self.importance, *asked
+
+
+class Criterion(Record):
+    id: str
+    text: str
+    weight: float
+    """Negative for a fault."""
+    axis: str = ""
+    mandatory: bool = False
+    drawn_from: tuple[str, ...] = ()
 
 
 class Passage(Record):
@@ -88,6 +112,7 @@ class Inputs(Record):
     queries: dict[str, str] = {}
     nuggets: dict[str, tuple[Nugget, ...]] = {}
     gold: dict[str, Gold] = {}
+    criteria: dict[str, tuple[Criterion, ...]] = {}
     passages: dict[str, dict[str, Passage]] = {}
     """The cited passages, by topic and then by document id."""
     passages_hash: str | None = None

@@ -61,6 +61,8 @@ class Judgment(Record):
     """A citation's place among those of its sentence, from 0."""
     source: str | None = None
     """Where a cited passage's text came from: `passages` or `run`."""
+    axis: str | None = None
+    mandatory: bool | None = None
     probabilities: dict[str, float] | None = None
     evidence: str | None = None
     reason: str | None = None

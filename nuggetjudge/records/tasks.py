@@ -38,6 +38,10 @@ class Generate(Classify):
     """The most entries to write. With a limit, the list may also be empty."""
 
 
+NOTHING = "nothing"
+"""The label of the one verdict, without a claim, that stands for an empty list."""
+
+
 class Verdict(Record):
     label: str
     claim: str | None = None

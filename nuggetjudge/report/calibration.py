@@ -50,6 +50,10 @@ def calibration_lines(result: Calibration) -> list[str]:
                 getattr(r.by_judge.get(name), "kappa", None) for r in labelled
             ]
         lines += _block(f"{result.labels.n:,} labels", labelled, rows)
+    if result.figures:
+        shown = [rater for rater in columns if rater.figures]
+        rows = {n.replace("_", " "): [r.figures.get(n) for r in shown] for n in result.figures}
+        lines += _block(result.study or "", shown, rows)
     if result.headline:
         lines += _rankings(result, columns, result.headline)
     for rater in raters:
@@ -82,7 +86,7 @@ def calibration_lines(result: Calibration) -> list[str]:
 
 
 def _same(first: RaterAgreement, second: RaterAgreement) -> bool:
-    return (first.labels, first.measures) == (second.labels, second.measures)
+    return all(getattr(first, n) == getattr(second, n) for n in ("labels", "measures", "figures"))
 
 
 def _block(title: str, raters: Sequence[RaterAgreement], rows: _Rows) -> list[str]:

@@ -23,7 +23,7 @@ def leaderboard_lines(summary: Summary) -> list[str]:
         lines += [f"{count(len(judge.topics), 'topic')}; {counts}", summary.signature[name]]
         lines += _trust(judge)
         if gaps:
-            lines.append(f"possible: {judge.headline[0]} if all that is unjudged scored 0, or 1.")
+            lines.append(f"possible: {judge.headline[0]} with the unjudged at its worst, and best.")
     if len(summary.leaderboard) == 1:
         lines += _details(summary.leaderboard[0], summary)
     order = f"Ranked by {summary.ranked_by}."
@@ -48,8 +48,13 @@ def _details(standing: Standing, summary: Summary) -> list[str]:
         names = [
             name for judge in summary.judges.values() for name in judge.headline if name in own
         ]
+        names += ["rubric_failure_rate"] if field == "axis" else []
         rows = [
-            [value, *(shown(means[name]) for name in names), str(means[names[0]].topics)]
+            [
+                value,
+                *(shown(means[name]) for name in names),
+                str(max(means[name].topics for name in names)),
+            ]
             for value, means in groups.items()
         ]
         lines += ["", *table([field, *names, "topics"], rows)]

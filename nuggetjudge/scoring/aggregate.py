@@ -57,7 +57,10 @@ class RunScores:
         }
 
     def _means(self, scores: Sequence[AnswerScores]) -> dict[str, Mean]:
-        return {name: run_mean(scores, name, self._policy, self._blind) for name in self._measures}
+        return {
+            name: run_mean(scores, name, self._policy, self._blind, self._judge.limits(name))
+            for name in self._measures
+        }
 
     def breakdown(self) -> dict[str, dict[str, dict[str, Mean]]]:
         grouped: dict[str, dict[str, list[AnswerScores]]] = defaultdict(lambda: defaultdict(list))
@@ -65,6 +68,12 @@ class RunScores:
             for field, value in self._judge.groups(self._inputs, topic).items():
                 if value:
                     grouped[field][value].append(scores)
+        by_axis = defaultdict(list)
+        for judgment in self.judgments:
+            if judgment.axis:
+                by_axis[judgment.axis, judgment.topic].append(judgment)
+        for (axis, _), judgments in by_axis.items():
+            grouped["axis"][axis].append(score_answer(self._judge, judgments, self._policy))
         return {
             field: {value: self._means(groups[value]) for value in sorted(groups)}
             for field, groups in grouped.items()
@@ -95,6 +104,9 @@ def score_answer(judge: Judge, judgments: Sequence[Judgment], policy: Policy) ->
     if all(judgment.value is not None for judgment in judgments):
         return AnswerScores(judged_only, judged_only, judged_only)
     lowest, highest = judge.bounds(judgments)
+    for name in lowest.keys() & judge.lower_is_better:
+        if (low := lowest[name]) is not None and (high := highest[name]) is not None:
+            lowest[name], highest[name] = min(low, high), max(low, high)
     certain = {name: low if low == highest[name] else None for name, low in lowest.items()}
     if policy == "zero":
         return AnswerScores(judge.measure(filled(judgments, 0)), lowest, highest)
@@ -108,7 +120,13 @@ def nothing_judged(judgments: Sequence[Judgment]) -> bool:
     return bool(asked) and all(j.value is None and ALL_UNJUDGED not in j.flags for j in asked)
 
 
-def run_mean(answers: Sequence[AnswerScores], measure: str, policy: Policy, blind: bool) -> Mean:
+def run_mean(
+    answers: Sequence[AnswerScores],
+    measure: str,
+    policy: Policy,
+    blind: bool,
+    limits: tuple[float, float],
+) -> Mean:
     """`blind` says that nothing in the run was judged, so that a mean would be of faults alone."""
     values = [value for answer in answers if (value := answer.values[measure]) is not None]
     lows = [value for answer in answers if (value := answer.lowest[measure]) is not None]
@@ -122,15 +140,17 @@ def run_mean(answers: Sequence[AnswerScores], measure: str, policy: Policy, blin
         reason = "items are unjudged, and --unjudged is fail" if strict else "nothing was judged"
         return Mean(value=None, lowest=lowest, highest=highest, reason=reason)
     value = fmean(values)
-    low, high = interval(values) or (None, None)
+    low, high = interval(values, limits) or (None, None)
     return Mean(value=value, low=low, high=high, lowest=lowest, highest=highest, topics=len(values))
 
 
-def interval(values: Sequence[float]) -> tuple[float, float] | None:
-    """Student's 95% interval for a mean of scores, kept within 0 and 1."""
+def interval(
+    values: Sequence[float], limits: tuple[float, float] = (0, 1)
+) -> tuple[float, float] | None:
+    """Student's 95% interval for a mean of scores, kept within what a score can be."""
     if (size := len(values)) < 2:
         return None
     centre = fmean(values)
     error = math.sqrt(math.fsum((value - centre) ** 2 for value in values) / (size - 1) / size)
     margin = float(stdtrit(size - 1, 0.975)) * error
-    return max(0.0, centre - margin), min(1.0, centre + margin)
+    return max(limits[0], centre - margin), min(limits[1], centre + margin)

@@ -27,6 +27,7 @@ from nuggetjudge.records.tasks import Usage
 from nuggetjudge.scoring.aggregate import nothing_judged
 from nuggetjudge.scoring.ask import ask, estimate
 from nuggetjudge.scoring.calling import asynchronous, command
+from nuggetjudge.scoring.cautions import warn_of_own_references
 from nuggetjudge.scoring.leaderboard import summarise, summarise_dry_run
 from nuggetjudge.scoring.plan import Assignment, load_judges, plan
 from nuggetjudge.scoring.result import Scores
@@ -44,6 +45,7 @@ def score(
     nuggets: Source | None = None,
     passages: Source | None = None,
     gold: Source | None = None,
+    rubric: Source | None = None,
     only: Names | None = None,
     model: str | None = None,
     use_labels: bool = False,
@@ -72,20 +74,21 @@ def score(
         judge_named(name)
     folder = None if out is None or dry_run else Path(out).expanduser()
     if folder:
-        check_output(folder, output.FILES, [runs, topics, nuggets, passages, gold])
+        check_output(folder, output.FILES, [runs, topics, nuggets, passages, gold, rubric])
         if (folder / output.HUMAN).exists() and not (folder / output.SUMMARY).exists():
             problem = "it holds a study, whose judgments a scoring would overwrite"
             raise InputError(problem, where=str(folder), fix="Choose another --out")
-    judges = load_judges(judge_rubric or {}, warnings)
     engine = None if use_labels else make_engine(model, options)
+    judges = load_judges(judge_rubric or {}, warnings, engine is None or engine.llm)
     root = cache_root(options.get("cache_dir"))
     golds = None if gold is None else read_gold(gold, root, warnings)
     inputs = read_inputs(
-        runs, warnings, topics=topics, nuggets=nuggets, passages=passages, gold=golds
+        runs, warnings, topics=topics, nuggets=nuggets, passages=passages, gold=golds, rubric=rubric
     )
     assignments = plan(judges, inputs, engine, only, warnings)
     if engine and nuggets is None and any(a.judge.name == "nuggets" for a in assignments):
         warnings.add("The nuggets come from the run's own file; --nuggets overrides them.")
+    warn_of_own_references(inputs, warnings)
     if dry_run:
         usage = estimate(rounds(assignments, inputs), engine) if engine else Usage()
         summary = summarise_dry_run(assignments, inputs, engine, unjudged, usage, warnings)

@@ -1,17 +1,25 @@
 """Drive the judges in rounds: gather all tasks, answer them together, hand back the outcomes."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Generator, Iterable, Sequence
 from contextlib import suppress
 from itertools import islice
+from typing import TypeVar
 
 from nuggetjudge.engines.base import Engine
 from nuggetjudge.judges.base import Rounds
 from nuggetjudge.records.judgment import Judgment
 from nuggetjudge.records.tasks import Classify, Outcome, Usage
 
+T = TypeVar("T")
+Work = Generator[list[Classify], list[Outcome], T]
+
 
 def ask(work: Sequence[Rounds], engine: Engine, repeat: int = 0) -> list[Judgment]:
-    finished: dict[int, list[Judgment]] = {}
+    return [judgment for judgments in drive(work, engine, repeat) for judgment in judgments]
+
+
+def drive(work: Sequence[Work[T]], engine: Engine, repeat: int = 0) -> list[T]:
+    finished: dict[int, T] = {}
     outcomes: dict[int, list[Outcome] | None] = dict.fromkeys(range(len(work)))
     while outcomes:
         waiting: dict[int, list[Classify]] = {}
@@ -23,10 +31,10 @@ def ask(work: Sequence[Rounds], engine: Engine, repeat: int = 0) -> list[Judgmen
                 finished[index] = end.value
         answered = iter(engine.answer(_tasks(waiting.values(), repeat)))
         outcomes = {index: list(islice(answered, len(tasks))) for index, tasks in waiting.items()}
-    return [judgment for index in range(len(work)) for judgment in finished[index]]
+    return [finished[index] for index in range(len(work))]
 
 
-def estimate(work: Sequence[Rounds], engine: Engine, repeat: int = 0) -> Usage:
+def estimate(work: Sequence[Work[T]], engine: Engine, repeat: int = 0) -> Usage:
     """What the first round would take. Later ones depend on its verdicts."""
     first_rounds = []
     for rounds in work:

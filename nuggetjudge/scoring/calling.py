@@ -29,13 +29,16 @@ _COMMANDS = (
     "fit",
     "export_questions",
     "split_gold",
+    "extract",
 )
 _OPTIONS = (
     *EngineOptions.__annotations__,
     *re.findall(
         r"\w+",
         """out topics nuggets passages gold only model use_labels judge_rubric unjudged dry_run
-        track study human judged sample repeats probes resamples seed size measure labels width""",
+        track study human judged sample repeats probes resamples seed size measure labels width
+        rubric qrels reference pool kind search max_steps max_nuggets min_grade ungraded overwrite
+        """,
     ),
 )
 """Those of all commands, so that a misspelt key is told from another command's."""

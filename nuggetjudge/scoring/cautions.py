@@ -4,9 +4,24 @@ from collections import Counter, defaultdict
 from collections.abc import Mapping, Sequence
 
 from nuggetjudge.records.errors import Warnings, count, some
+from nuggetjudge.records.inputs import Criterion, Inputs, Nugget
 from nuggetjudge.records.judgment import FLAG_MEANINGS, OVER_BUDGET, Judgment
 from nuggetjudge.records.summary import Mean
 from nuggetjudge.scoring.plan import Assignment
+
+
+def warn_of_own_references(inputs: Inputs, warnings: Warnings) -> None:
+    lists: tuple[Sequence[Nugget | Criterion], ...] = (
+        *inputs.nuggets.values(),
+        *inputs.criteria.values(),
+    )
+    if own := {run for listed in lists for entry in listed for run in entry.drawn_from} & {
+        *inputs.runs
+    }:
+        warnings.add(
+            f"Some references were drawn from the answers of {some(own)}, which favours those runs "
+            "over any that were not in the pool."
+        )
 
 
 def warn_of_flags(name: str, judgments: Sequence[Judgment], warnings: Warnings) -> None:

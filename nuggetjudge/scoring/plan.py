@@ -29,12 +29,14 @@ class Assignment:
         ]
 
 
-def load_judges(rubric_files: Mapping[str, Path | str], warnings: Warnings) -> list[Judge]:
+def load_judges(
+    rubric_files: Mapping[str, Path | str], warnings: Warnings, llm: bool = True
+) -> list[Judge]:
     rubrics = {
         judge_named(name).name: parse_rubric(read_text(Path(path), warnings), str(path))
         for name, path in rubric_files.items()
     }
-    return [judge(rubrics.get(name)) for name, judge in JUDGES.items()]
+    return [judge(rubrics.get(name), llm) for name, judge in JUDGES.items()]
 
 
 def plan(

@@ -50,13 +50,15 @@ class CalibrationStore:
     ) -> Summary:
         described = {}
         for judge in judges:
-            words = ["nuggetjudge", "calibrate", judge.study, *engine.flags]
+            words = ["nuggetjudge", "calibrate", judge.study or "", *engine.flags]
             if judge.name in rubric_files:
                 words += ["--judge-rubric", f"{judge.name}={rubric_files[judge.name]}"]
             found = sorted(self.find(judge, engine).values(), key=lambda c: c.study != judge.study)
             update = {
                 "calibrations": tuple(found),
-                "calibrate_with": None if found else shlex.join([*words, "--out", "calibration"]),
+                "calibrate_with": None
+                if found or not judge.study
+                else shlex.join([*words, "--out", "calibration"]),
             }
             described[judge.name] = summary.judges[judge.name].model_copy(update=update)
         return summary.model_copy(update={"judges": described})

@@ -4,7 +4,7 @@ import os
 
 import pytest
 
-from nuggetjudge import calibrate, score
+from nuggetjudge import calibrate, extract, score
 from tests.helpers import DEMO, DEMO_INPUTS, labels
 
 API_BASE = os.environ.get("LLAMA_API_BASE")
@@ -37,3 +37,14 @@ def test_set_answers_are_graded():
     result = score(answers, gold=gold, **LLAMA)
     print(result.summary.counts, result.summary.usage)
     assert result.summary.counts["judged"] > 0
+
+
+@pytest.mark.parametrize("search", [False, True])
+def test_nuggets_are_extracted(search):
+    passages = {"a": "The Moon causes the tides.", "b": "There are two high tides a day."}
+    asked = {"topics": {"t": "What causes tides?"}, "search": search, "max_steps": 2}
+    result = extract(passages=passages, max_nuggets=2, **asked, **LLAMA)
+    print(result)
+    assert result.complete
+    assert result.topics["t"].passages == 2
+    assert all(n.quote in passages[n.docids[0]] for n in result.topics["t"].nuggets)

@@ -22,6 +22,8 @@ _TYPICAL_TOKENS_AN_ITEM = 60
 
 
 class LLMEngine(Solver):
+    llm = True
+
     def __init__(
         self, model: str, options: SolverOptions, cache: VerdictCache, budget: Budget
     ) -> None:
@@ -94,13 +96,14 @@ class LLMEngine(Solver):
             outcome = self.settle(part.model_copy(update={"items": items}))
             if not (verdicts := [result for result in outcome if isinstance(result, Verdict)]):
                 return outcome
+            verdicts = [verdict for verdict in verdicts if verdict.claim]
             own = [
                 verdict for verdict in verdicts if task.further and verdict.label != task.further
             ]
             further += [verdict for verdict in verdicts if verdict not in own]
             items = tuple(Item(text=verdict.claim or "") for verdict in own)
             best = [_best(pair, task.rubric) for pair in zip(best or own, own, strict=True)]
-        return (*best, *further)
+        return (*best, *further) or outcome
 
     def _fitted(self, task: Classify) -> list[Classify]:
         rest = prompt.prompt_tokens(task.model_copy(update={"text": ""}))

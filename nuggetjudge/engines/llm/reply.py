@@ -9,7 +9,7 @@ from typing import Any
 
 from nuggetjudge.engines.llm.prompt import LIST, allowed_labels, item_ids
 from nuggetjudge.records.judgment import QUOTE_NOT_FOUND
-from nuggetjudge.records.tasks import Classify, Verdict
+from nuggetjudge.records.tasks import NOTHING, Classify, Generate, Verdict
 from nuggetjudge.text.spans import find_quote
 
 _REASONING_START = re.compile(r"\s*<(think|thinking|reasoning)>", re.IGNORECASE)
@@ -48,6 +48,8 @@ def _whole_list(entries: dict[str, Any], task: Classify, rater: str) -> list[Ver
     """A list with one bad entry is bad, since nothing says what that entry should have been."""
     labels, further = allowed_labels(task)
     listed = entries.get(LIST)
+    if listed == [] and isinstance(task, Generate) and task.limit and not task.items:
+        return [Verdict(label=NOTHING, rater=rater)]
     if not isinstance(listed, list) or not (listed or task.items):
         raise InvalidReply(f'the reply\'s "{LIST}" is missing or empty')
     ids = item_ids(len(task.items))

@@ -1,9 +1,9 @@
 """Measure each item against its text. A head then turns the measurements into a verdict."""
 
-import os
 from collections.abc import Callable, Sequence
 from functools import lru_cache, partial
 from pathlib import Path
+from typing import NamedTuple
 
 from nuggetjudge.engines.base import Solver
 from nuggetjudge.engines.cache import VerdictCache
@@ -13,6 +13,7 @@ from nuggetjudge.engines.local.features import features
 from nuggetjudge.engines.matching.grade import grade
 from nuggetjudge.engines.matching.verdicts import verdicts_of
 from nuggetjudge.engines.options import SolverOptions
+from nuggetjudge.engines.workers import cores
 from nuggetjudge.records.errors import InputError, Warnings
 from nuggetjudge.records.inputs import Gold
 from nuggetjudge.records.judgment import NOT_ENGLISH, WINDOWED
@@ -37,15 +38,17 @@ class LocalReader(Solver):
     def __init__(self, options: SolverOptions, cache: VerdictCache) -> None:
         super().__init__(cache, options.get("progress"))
         self._folder = options.get("weights")
-        usable = getattr(os, "sched_getaffinity", None)
-        self.workers = len(usable(0)) if usable else os.cpu_count() or 1
+        self.workers = cores()
         self._precision = "fp32" if models.has_gpu() else "int8"
 
     def signature(self, rubric: Rubric) -> dict[str, str]:
         return {"model": self.name, "engine": VERSION, "precision": self._precision}
 
+    def knows(self, rubric: Rubric) -> bool:
+        return rubric.name in _RUBRICS
+
     def check(self, rubric: Rubric, warnings: Warnings) -> None:
-        if rubric.name not in _RUBRICS:
+        if not self.knows(rubric):
             raise InputError(
                 f"the local judge is fitted to the rubrics {', '.join(_RUBRICS)}, and this "
                 f"one is named '{rubric.name}'",
@@ -58,7 +61,7 @@ class LocalReader(Solver):
             )
 
     def prepare(self) -> None:
-        self._entailment, self._read = _load(self._folder)
+        self._entailment, self._read = load_models(self._folder)
 
     def solve(self, task: Classify) -> Outcome:
         if isinstance(task, Generate) and task.gold:
@@ -118,12 +121,17 @@ class LocalReader(Solver):
         return features(alignment, chosen, logits, text_words), text[chosen[0]].text
 
 
+class Models(NamedTuple):
+    entailment: models.Entailment
+    read: Callable[[str], Piece]
+
+
 @lru_cache(maxsize=1)
-def _load(folder: Path | str | None) -> tuple[models.Entailment, Callable[[str], Piece]]:
+def load_models(folder: Path | str | None) -> Models:
     """Once a process, so that a caller who scores again and again pays for loading once."""
     entailment = models.Entailment(weights.model_folder(weights.ENTAILMENT, folder))
     similarity = models.Similarity(weights.model_folder(weights.SIMILARITY, folder))
-    return entailment, lru_cache(maxsize=4096)(partial(read_piece, similarity))
+    return Models(entailment, lru_cache(maxsize=4096)(partial(read_piece, similarity)))
 
 
 def _reason(measured: dict[str, float]) -> str:

@@ -1,0 +1,1 @@
+"""Make nuggets from passages, from a corpus, or from answers."""
