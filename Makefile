@@ -1,7 +1,7 @@
 PYTHON ?= python3
 BIN := .venv/bin
 DEMO := examples/demo
-EXTRAS := dev
+EXTRAS := dev,fetch
 
 .PHONY: demo test lint test-llm bench bench-local heads agreement
 

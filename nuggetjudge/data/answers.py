@@ -121,7 +121,6 @@ def parse_answer(
         query=query,
         text=text,
         sentences=sentences,
-        lists_sources=sentences is None and bool(unpacked(row.get(CITATIONS))),
         passages=own_passages(row),
         confidence=_confidence(row) if gold else None,
         nuggets=parse_nuggets(nuggets),

@@ -97,6 +97,12 @@ class Judge(ABC):
         """Further scores of an answer, which need no judgment."""
         return {}
 
+    def measures_with(
+        self, answer: Answer, inputs: Inputs, judged: Mapping[str, Sequence[Judgment]]
+    ) -> Measures:
+        """Further scores from all judges' judgments of the answer, leaving unjudged items out."""
+        return {}
+
     def run_measures(self, answers: Sequence[Answer], scores: Sequence[Measures]) -> Measures:
         """Further scores of a whole run, which are no mean over topics."""
         return {}

@@ -45,9 +45,6 @@ class SupportJudge(Judge):
     def cases(self, answer: Answer, inputs: Inputs) -> list[Case]:
         if not answer.text and not answer.sentences:
             return [self.fault(self.blank(answer, "s0:"), no_answer(answer) or "")]
-        if answer.sentences is None and (answer.lists_sources or _MARKER.search(answer.text)):
-            reason = "citations in running text are not read; give the answer as a sentence list"
-            return [Case(self.blank(answer, "s0:?", position=0, reason=reason))]
         listed = answer.sentences or [Sentence(text=text) for text in sentences(answer.text)]
         cases = []
         for index, sentence in enumerate(listed):

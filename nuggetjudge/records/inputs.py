@@ -3,6 +3,7 @@
 from typing import Literal
 
 from nuggetjudge.records.base import Record
+from nuggetjudge.records.page import Page
 
 MARKED_UNJUDGED = "unjudged"
 """Stands for a label that an input file marks as failed, such as NIST's "-1"."""
@@ -88,9 +89,11 @@ class Answer(Record):
     query: str = ""
     text: str = ""
     sentences: tuple[Sentence, ...] | None = None
-    """None when the answer came as running text."""
-    lists_sources: bool = False
-    """It is running text, with sources beside it that are tied to no sentence."""
+    """None for running text that is not yet read as a report."""
+    body: str | None = None
+    """The text without its source list, if it has one."""
+    sources: tuple[str, ...] = ()
+    """What is listed beside running text, for its markers to count into."""
     passages: dict[str, Passage] = {}
     """Text that the run itself gives for its sources."""
     nuggets: tuple[Nugget, ...] = ()
@@ -117,6 +120,8 @@ class Inputs(Record):
     """The cited passages, by topic and then by document id."""
     passages_hash: str | None = None
     """Of the whole collection, so that it does not depend on what was cited."""
+    pages: dict[str, Page] = {}
+    """By the URL as cited."""
 
     @property
     def runs(self) -> list[str]:
@@ -124,3 +129,19 @@ class Inputs(Record):
 
     def query(self, answer: Answer) -> str:
         return self.queries.get(answer.topic) or answer.query
+
+    def passage(self, answer: Answer, docid: str) -> tuple[str, Passage] | None:
+        """A cited text, after where it comes from: `passages`, `fetched` or `run`."""
+        if given := self.passages.get(answer.topic, {}).get(docid):
+            return "passages", given
+        if (page := self.pages.get(self.url(answer, docid))) and page.text:
+            return "fetched", Passage(docid=docid, text=page.text, title=page.title, url=page.url)
+        own = answer.passages.get(docid)
+        return ("run", own) if own and own.text else None
+
+    def url(self, answer: Answer, docid: str) -> str:
+        """The address of what is cited, or nothing."""
+        if docid.casefold().startswith(("http://", "https://")):
+            return docid
+        known = self.passages.get(answer.topic, {}).get(docid) or answer.passages.get(docid)
+        return known.url if known else ""

@@ -21,8 +21,10 @@ class AnswerScores:
     lowest: Measures
     highest: Measures
 
-    def with_certain(self, more: Measures) -> "AnswerScores":
-        return AnswerScores(self.values | more, self.lowest | more, self.highest | more)
+    def __or__(self, more: "AnswerScores") -> "AnswerScores":
+        return AnswerScores(
+            self.values | more.values, self.lowest | more.lowest, self.highest | more.highest
+        )
 
 
 class RunScores:
@@ -37,14 +39,19 @@ class RunScores:
         policy: Policy,
     ) -> None:
         self._judge, self._inputs, self._policy, self._run = judge, inputs, policy, answers[0].run
-        self.judgments = [j for answer in answers for j in judgments[answer.run, answer.topic]]
+        self.judgments: list[Judgment] = []
+        self._by_topic = {}
+        for answer in answers:
+            judged = defaultdict(list)
+            for judgment in judgments[answer.run, answer.topic]:
+                judged[judgment.judge].append(judgment)
+            self.judgments += judged[judge.name]
+            self._by_topic[answer.topic] = (
+                score_answer(judge, judged[judge.name], policy)
+                | _joint_scores(judge, answer, inputs, judged, policy)
+                | _certain(judge.measures_by_rule(answer, inputs))
+            )
         self._blind = nothing_judged(self.judgments)
-        self._by_topic = {
-            answer.topic: score_answer(
-                judge, judgments[answer.run, answer.topic], policy
-            ).with_certain(judge.measures_by_rule(answer, inputs))
-            for answer in answers
-        }
         scores = list(self._by_topic.values())
         further = (
             name for own in scores for name, value in own.values.items() if value is not None
@@ -102,15 +109,42 @@ def count_statuses(judgments: Iterable[Judgment]) -> dict[Status, int]:
 def score_answer(judge: Judge, judgments: Sequence[Judgment], policy: Policy) -> AnswerScores:
     judged_only = judge.measure(judgments)
     if all(judgment.value is not None for judgment in judgments):
-        return AnswerScores(judged_only, judged_only, judged_only)
-    lowest, highest = judge.bounds(judgments)
-    for name in lowest.keys() & judge.lower_is_better:
-        if (low := lowest[name]) is not None and (high := highest[name]) is not None:
-            lowest[name], highest[name] = min(low, high), max(low, high)
+        return _certain(judged_only)
+    return _under_policy(
+        judged_only, *judge.bounds(judgments), policy, judge.measure(filled(judgments, 0))
+    )
+
+
+def _joint_scores(
+    judge: Judge,
+    answer: Answer,
+    inputs: Inputs,
+    judged: Mapping[str, Sequence[Judgment]],
+    policy: Policy,
+) -> AnswerScores:
+    if not (values := judge.measures_with(answer, inputs, judged)):
+        return _certain({})
+    worst, best = (
+        judge.measures_with(answer, inputs, {n: filled(own, credit) for n, own in judged.items()})
+        for credit in (0, 1)
+    )
+    return _under_policy(values, worst, best, policy, worst)
+
+
+def _certain(values: Measures) -> AnswerScores:
+    return AnswerScores(values, values, values)
+
+
+def _under_policy(
+    judged_only: Measures, worst: Measures, best: Measures, policy: Policy, zeroed: Measures
+) -> AnswerScores:
+    lowest: Measures = {}
+    highest: Measures = {}
+    for name in worst:
+        possible = [value for value in (worst[name], best[name]) if value is not None]
+        lowest[name], highest[name] = min(possible, default=None), max(possible, default=None)
     certain = {name: low if low == highest[name] else None for name, low in lowest.items()}
-    if policy == "zero":
-        return AnswerScores(judge.measure(filled(judgments, 0)), lowest, highest)
-    values = judged_only if policy == "exclude" else certain
+    values = {"exclude": judged_only, "zero": zeroed, "fail": certain}[policy]
     return AnswerScores(values, lowest, highest)
 
 
@@ -128,9 +162,9 @@ def run_mean(
     limits: tuple[float, float],
 ) -> Mean:
     """`blind` says that nothing in the run was judged, so that a mean would be of faults alone."""
-    values = [value for answer in answers if (value := answer.values[measure]) is not None]
-    lows = [value for answer in answers if (value := answer.lowest[measure]) is not None]
-    highs = [value for answer in answers if (value := answer.highest[measure]) is not None]
+    values = [value for answer in answers if (value := answer.values.get(measure)) is not None]
+    lows = [value for answer in answers if (value := answer.lowest.get(measure)) is not None]
+    highs = [value for answer in answers if (value := answer.highest.get(measure)) is not None]
     if not lows:
         return Mean(value=None, reason="no topic has an item that this measure counts")
     lowest, highest = fmean(lows), fmean(highs)

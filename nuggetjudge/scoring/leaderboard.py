@@ -34,10 +34,10 @@ def summarise(
     breakdowns: dict[str, dict[str, dict[str, dict[str, Mean]]]] = defaultdict(dict)
     rows: list[ScoreRow] = []
     judges, signatures = {}, {}
+    answers = by_answer(judgments)
     for assignment in assignments:
         judge, topics = assignment.judge, assignment.topics
         own = [judgment for judgment in judgments if judgment.judge == judge.name]
-        answers = by_answer(own)
         measures: dict[str, None] = {}
         for run, of_run in groupby(assignment.answers(inputs), key=lambda answer: answer.run):
             scored = RunScores(judge, list(of_run), answers, inputs, policy)
