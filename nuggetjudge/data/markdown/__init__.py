@@ -1,0 +1,6 @@
+"""Read a Markdown report as sentences, each with the sources that it cites."""
+
+from nuggetjudge.data.markdown.markers import possible_ids
+from nuggetjudge.data.markdown.report import Report, read_report
+
+__all__ = ["Report", "possible_ids", "read_report"]
