@@ -23,7 +23,7 @@ if TYPE_CHECKING:
 TIMEOUT_SECONDS = 30.0
 MAX_MB = 20.0
 _WORKERS = 16
-_EXTRA = ("protego", "pypdf", "trafilatura", "webencodings")
+_EXTRA = ("lxml", "protego", "pypdf", "trafilatura", "webencodings")
 
 
 def fetch_pages(

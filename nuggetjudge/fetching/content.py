@@ -6,15 +6,22 @@ import re
 import threading
 import time
 import unicodedata
+import warnings
 from contextlib import suppress
+from copy import deepcopy
 from dataclasses import dataclass
 
-import webencodings  # type: ignore[import-untyped]
+import webencodings
+from lxml import etree, html
+from urllib3.exceptions import DependencyWarning
 
 from nuggetjudge.fetching.faults import Unfetched
 
 _SHORT = 400
 """Characters. Below this an extractor finds no article, and a page may be a mere doorway."""
+_MAIN_SHARE = 0.7
+_LONGEST_FOR_EXTRACTOR = 3_000_000
+_UNSEEN = ("head", "script", "style", "noscript", "template", "svg", "select")
 _PDF_CPU_SECONDS = 120
 _PDF_PAGE_BYTES = 20 * 2**20
 _HEADER_CHARSET = re.compile(r"charset\s*=\s*[\"']?([\w.:-]+)")
@@ -102,42 +109,48 @@ def _decoded(body: bytes, content_type: str) -> str:
 
 
 def _html(markup: str) -> Content:
-    import trafilatura
-    from lxml import etree, html  # type: ignore[import-untyped]
-
     parser = html.HTMLParser(
         encoding="utf-8", remove_comments=True, remove_pis=True, huge_tree=True
     )
     tree = etree.fromstring(_CONTROL.sub("", markup).encode(), parser) if markup.strip() else None
     if tree is None:
         return Content()
-    title = tree.findtext("head/title") or ""
-    refreshes = [
-        found[1].strip()
-        for meta in tree.iter("meta")
-        if meta.get("http-equiv", "").lower() == "refresh"
-        and (found := _REFRESH.match(meta.get("content", "")))
-    ]
-    text = trafilatura.extract(tree, favor_recall=True) or ""
+    title, text = tree.findtext("head/title") or "", _visible_text(deepcopy(tree))
     if len(text) >= _SHORT:
-        return Content(text, title)
-    etree.strip_elements(
-        tree, "head", "script", "style", "noscript", "template", "svg", "nav", with_tail=False
-    )
-    for block in tree.iter(*html.defs.block_tags, "br", "article", "section", "header", "footer"):
+        main = _main_text(tree) if len(markup) <= _LONGEST_FOR_EXTRACTOR else ""
+        # The extractor can keep one post of a thread, and lost evidence is worse than a menu.
+        return Content(main if len(main) >= _MAIN_SHARE * len(text) else text, title)
+    # Judging a claim against a doorway would blame the answer for what we could not see.
+    for meta in tree.iter("meta"):
+        refresh = meta.get("http-equiv", "").lower() == "refresh"
+        if refresh and (found := _REFRESH.match(meta.get("content", ""))):
+            return Content(forward=found[1].strip())
+    if _CHALLENGE.search(title) or _CHALLENGE.search(text):
+        raise Unfetched("blocked", "the site shows a check for robots")
+    only_title = text == title.strip() and tree.find(".//script") is not None
+    if only_title or _NEEDS_SCRIPTS.search(text):
+        return Content(problem="the page needs JavaScript")
+    return Content(text, title)
+
+
+def _main_text(tree: html.HtmlElement) -> str:
+    with warnings.catch_warnings():
+        warnings.simplefilter("ignore", DependencyWarning)  # It probes for SOCKS support.
+        import trafilatura
+
+    try:
+        return trafilatura.extract(tree, favor_recall=True) or ""
+    except RecursionError:
+        return ""
+
+
+def _visible_text(tree: html.HtmlElement) -> str:
+    etree.strip_elements(tree, *_UNSEEN, "nav", "footer", with_tail=False)
+    for block in tree.iter(*html.defs.block_tags, "br", "article", "section", "header", "aside"):
         gap = " " if block.tag in ("td", "th") else "\u2029"
         block.text, block.tail = gap + (block.text or ""), gap + (block.tail or "")
     lines = (" ".join(line.split()) for line in tree.text_content().split("\u2029"))
-    text = "\n".join(filter(None, lines))
-    if len(text) < _SHORT:
-        # Judging a claim against a doorway would blame the answer for what we could not see.
-        if refreshes:
-            return Content(forward=refreshes[0])
-        if _CHALLENGE.search(title) or _CHALLENGE.search(text):
-            raise Unfetched("blocked", "the site shows a check for robots")
-        if _NEEDS_SCRIPTS.search(text):
-            return Content(problem="the page needs JavaScript")
-    return Content(text, title)
+    return "\n".join(filter(None, lines))
 
 
 def _pdf(body: bytes) -> Content:

@@ -29,7 +29,7 @@ class _Index:
             for term, times in counts.items():
                 self._postings[term].append((place, times))
         lengths = np.array([a.total() + b.total() for a, b in pairwise(counted)], dtype=float)
-        self._damping = _K1 * (1 - _B + _B * lengths / max(lengths.mean(), 1))
+        self._damping = _K1 * (1 - _B + _B * lengths / (lengths.mean() or 1))
 
     def scores(self, term: str) -> NDArray[np.float64] | None:
         """The term's score in each window."""
@@ -48,9 +48,9 @@ _index = lru_cache(maxsize=64)(_Index)
 
 def excerpt(page: str, claim: str, limit: int = 6000) -> str:
     """The page if it fits, else its parts that best match the claim, verbatim and in order."""
-    if len(page) <= limit:
-        return page
-    index = _index(page, max(4, min(_PIECE, limit // 3)))
+    if len(page) <= limit or limit < 3:
+        return page[:limit]
+    index = _index(page, min(_PIECE, limit // 3))
     rows = [row for term in sorted(set(terms(claim))) if (row := index.scores(term)) is not None]
     if not rows:
         return page[:limit]
