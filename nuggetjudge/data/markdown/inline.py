@@ -10,11 +10,15 @@ from nuggetjudge.data.markdown.markers import BRACKET, CITE_TAG, Sources
 from nuggetjudge.records.inputs import Citation
 from nuggetjudge.text.urls import is_url
 
-_TAGS = "a|b|i|u|s|p|em|strong|su[bp]|span|div|br|hr|[uo]l|li|mark|small|code|cite|img|h[1-6]|details|summary|center|font|t[dhr]|table|thead|tbody|blockquote|answer"
+_TAGS = (
+    "a|b|i|u|s|p|em|strong|su[bp]|span|div|br|hr|[uo]l|li|mark|small|code|cite|img|h[1-6]"
+    "|details|summary|center|font|t[dhr]|table|thead|tbody|blockquote|answer"
+)
 _TOKEN = re.compile(
     r"(?=[`$\\<\[【［!hH&*_~⁰-⁹¹²³])(?:"
     r"(?<!`)(?P<ticks>`{1,3}+)(?P<code>[^`]++)(?P=ticks)"
-    r"|(?P<maths>\$\$[^$]{1,500}+\$\$|\$(?![\s\d])[^$\n]{1,200}+(?<!\s)\$(?!\d)|\\\((?:(?!\\[()]).){1,300}+\\\))"
+    r"|(?P<maths>\$\$[^$]{1,500}+\$\$|\$(?![\s\d])[^$\n]{1,200}+(?<!\s)\$(?!\d)"
+    r"|\\\((?:(?!\\[()]).){1,300}+\\\))"
     rf"|{LINK}|{HTML_LINK}|{URL}|{CITE_TAG}|<sup>(?P<raised>[\d, –-]{{1,40}})</sup>"
     r"|(?P<small>[⁰¹²³⁴-⁹]{1,3}+)"
     rf"|\[(?P<low>\d{{1,3}})\] ?[-–—] ?\[(?P<high>\d{{1,3}})\](?!\()|{BRACKET}"

@@ -28,7 +28,8 @@ _VERB = re.compile(
     r"(?<=\S )(?:is|are|was|were|has|have|had|will|can(?:not)?|does|did|must|rose|fell|grew|won"
     r"|lost|beats?|became|made|took|led|hits?|(?:remain|outperform|exceed|reduce|improve|dominate"
     r"|prevent|cure|raise|lower|boost|become|make|reache|double|kill|lead|drive|cause|cut|grow"
-    r"|increase|show|fall|rise)s(?! (?:of|and|for)\b)|[a-z]{2,}[a-df-z]ed(?= (?:\d|by|to|in|the|a|from)\b)"
+    r"|increase|show|fall|rise)s(?! (?:of|and|for)\b)|[a-z]{2,}[a-df-z]ed"
+    r"(?= (?:\d|by|to|in|the|a|from)\b)"
     r"|[a-z]{3,}ed(?= \W?\d))\b(?= \S)"
     r"|\d ?[%％]|(?<=..)(?:是|已|达到|超过|成为|导致|增长了|下降了|高于|低于)(?=[^否的]..)",
     re.IGNORECASE,

@@ -8,11 +8,17 @@ from collections.abc import Container, Sequence
 from nuggetjudge.data.markdown.sources import Entry
 from nuggetjudge.records.inputs import Citation
 
-BRACKET = r"\\?(?:\[\[(?P<double>[^\[\]\n]{1,40})\]\]|[\[【［](?P<inside>[^\[\]【】［］\n]{1,1000}+)[\]】］])"
+BRACKET = (
+    r"\\?(?:\[\[(?P<double>[^\[\]\n]{1,40})\]\]"
+    r"|[\[【［](?P<inside>[^\[\]【】［］\n]{1,1000}+)[\]】］])"
+)
 CITE_TAG = r"<cite\s+(?:ids?|index)=[\"']?(?P<ids>[^\"'<>]*+)[\"']?[^<>]*+>"
 _NAMING = re.compile(f"{BRACKET}|{CITE_TAG}")
 _SEPARATOR = re.compile(r"[,;，；、]| and | & ")
-_WORD = r"(?i:(?:sources?|refs?\.?|references?|doc(?:ument|id)?s?|passage|citation|cite|web|id|来源|文献)[ _:：-]{0,2})"
+_WORD = (
+    r"(?i:(?:sources?|refs?\.?|references?|doc(?:ument|id)?s?|passage|citation|cite|web|id|来源|文献)"
+    r"[ _:：-]{0,2})"
+)
 _PREFIX = re.compile(rf"^{_WORD}")
 _NUMBERS = re.compile(
     rf"(?:\^|#|{_WORD})?(\d{{1,12}})(?: ?[-‐‑‒–—―−~～－]{{1,2}} ?\^?(\d{{1,12}}))?\^?"

@@ -3,7 +3,7 @@
 import re
 from bisect import bisect_right
 from collections.abc import Iterator
-from itertools import accumulate
+from itertools import accumulate, pairwise
 
 from nuggetjudge.data.markdown.inline import Mark, Paragraph
 from nuggetjudge.data.markdown.labels import POINTER
@@ -72,7 +72,7 @@ def _unwrap(paragraph: Paragraph) -> None:
     """A line break ends a sentence, unless the lines were only wrapped to a width."""
     lines = paragraph.text.split("\n")
     at = -1
-    for line, following in zip(lines, lines[1:], strict=False):
+    for line, following in pairwise(lines):
         at += len(line) + 1
         following = following.lstrip()
         runs_on = following[:1].islower() and not re.match(r"\w[.)] |https?:", following)

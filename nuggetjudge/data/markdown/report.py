@@ -43,7 +43,7 @@ def read_report(
 ) -> Report:
     """Markers resolve in the text's own list, then in `listed`, then among `known_ids`.
 
-    `anchors` are citations given as start, end and source. `headings` keeps those that state a fact.
+    `anchors` cite by start, end and source. `headings` keeps those that state a fact.
     """
     text = _SURROGATE.sub("\ufffd", text)
     if not anchors and not _MARKUP.search(text.rstrip()):

@@ -4,6 +4,7 @@ import re
 from bisect import bisect_right
 from collections.abc import Iterator
 from dataclasses import dataclass, field
+from itertools import pairwise
 
 from nuggetjudge.data.markdown.inline import Mark, Paragraph
 from nuggetjudge.data.markdown.labels import looks_like_label
@@ -49,7 +50,7 @@ class Statements:
                 self._row(line)
             else:
                 text = [line.text]
-                for before, after in zip(group, group[1:], strict=False):
+                for before, after in pairwise(group):
                     gap = self._text[before.end : after.start]
                     text += [re.sub(r"[^\n]", " ", gap), after.text]
                 self._prose("".join(text), line.start, heading)
@@ -97,7 +98,7 @@ class Statements:
         # The parser would cut a link at a pipe in its title, and drop the cells that this adds.
         pipes = [match.start() for match in _PIPE.finditer(line.text) if match["pipe"]]
         edges = [*([] if pipes[:1] == [0] else [-1]), *pipes, len(line.text)]
-        for left, right in zip(edges, edges[1:], strict=False):
+        for left, right in pairwise(edges):
             cell = self._paragraph(line.text[left + 1 : right], line.start + left + 1)
             yield " ".join("".join(cell.shown).split()), cell.marks
 
