@@ -60,7 +60,7 @@ def data_set(name: str) -> DataSet:
     return data_sets()[name]
 
 
-def obtain(name: str, cache_root: Path, warnings: Warnings) -> Path:
+def obtain(name: str, cache_root: Path, warnings: Warnings, timeout: float = 30) -> Path:
     """The folder that holds a set, after downloading it unless the user keeps the data."""
     wanted = data_set(name)
     folder, missing = wanted.location(cache_root), wanted.missing(cache_root)
@@ -78,19 +78,20 @@ def obtain(name: str, cache_root: Path, warnings: Warnings) -> Path:
             warnings.add(f"{name}: these differ from the published files: {some(changed)}.")
     elif missing or changed:
         log.info("%s: downloading %s to %s", name, count(len(missing + changed), "file"), folder)
-        _download(wanted, missing + changed, folder)
+        _download(wanted, missing + changed, folder, timeout)
     if any(file.sha256 is None for file in wanted.files.values()):
         warnings.add(f"{name}: its hash is unknown to us, so the file is not verified.")
     log.info("%s. Licence: %s.", wanted.credit, wanted.licence)
     return folder
 
 
-def _download(wanted: DataSet, names: list[str], folder: Path) -> None:
+def _download(wanted: DataSet, names: list[str], folder: Path, timeout: float) -> None:
     """All files arrive in a scratch folder first, so that a broken download leaves nothing."""
     import pooch
 
     pooch.get_logger().setLevel("WARNING")
     check_writable(folder)
+    downloader = pooch.HTTPDownloader(timeout=timeout)
     mirror = os.environ.get(MIRROR)
     with tempfile.TemporaryDirectory() as scratch:
         for name in names:
@@ -100,7 +101,7 @@ def _download(wanted: DataSet, names: list[str], folder: Path) -> None:
                 url = f"{mirror.rstrip('/')}/{wanted.folder}/{quote(name)}"
             target = Path(scratch, name)
             try:
-                pooch.retrieve(url, file.sha256, target.name, target.parent)
+                pooch.retrieve(url, file.sha256, target.name, target.parent, downloader=downloader)
                 if not file.sha256 and not target.read_bytes().lstrip().startswith(b"{"):
                     raise ValueError("it is not JSON Lines")
             except (OSError, ValueError) as error:

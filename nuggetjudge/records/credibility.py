@@ -2,10 +2,11 @@
 
 from nuggetjudge.records.base import Record
 
-TIERS = {"high": 0.9, "good": 0.7, "mixed": 0.5, "low": 0.3, "unreliable": 0.0}
+TIERS = {"high": 1.0, "good": 0.7, "mixed": 0.5, "low": 0.3, "unreliable": 0.0}
 """The value that a tier's name stands for."""
+CREDIBLE_FROM = 0.6
 LOW_BELOW = 0.4
-_FLOORS = {"high": 0.8, "good": 0.6, "mixed": LOW_BELOW, "low": 0.2, "unreliable": 0.0}
+_FLOORS = {"high": 0.8, "good": CREDIBLE_FROM, "mixed": LOW_BELOW, "low": 0.2, "unreliable": 0.0}
 
 POLICY = "policy"
 KIND = "kind"
