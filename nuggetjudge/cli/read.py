@@ -54,9 +54,10 @@ def _lines(answer: "Answer") -> list[str]:
 def _totals(answers: list["Answer"]) -> str:
     sentences = [sentence for answer in answers for sentence in answer.sentences or ()]
     citations = [citation for answer in answers for citation in answer.citations]
+    uncited = sum(not sentence.citations for sentence in sentences)
     sources = {citation.docid for citation in citations if not citation.dangling}
     return (
-        f"{count(len(sentences), 'sentence')}, {sum(not s.citations for s in sentences):,} uncited; "
+        f"{count(len(sentences), 'sentence')}, {uncited:,} uncited; "
         f"{count(len(citations), 'citation')} of {count(len(sources), 'source')}, "
         f"{sum(citation.dangling for citation in citations):,} with no source"
     )

@@ -27,10 +27,12 @@ _TOKEN = re.compile(
 )
 _BREAK = re.compile(r"</?(?:br|p|li|div|tr|td|th|h\d)\b")
 _INDEXED = re.compile(
-    r"(?:(?<![\w'’.-])(?:[a-z]|arr|array|[a-z]+_\w+)|(?:[∈=×]|\b(?:interval|range|array|vector|shape)|区间) ?)$"
+    r"(?:(?<![\w'’./-])(?<!\d )(?:[a-z]|arr|array|[a-z]+_\w+)"
+    r"|(?:[∈=×]|\b(?:interval|range|array|vector|shape)|区间) ?)$"
 )
 _NO_WORDS = re.compile(
-    rf"\W*(?:\d{{1,3}}|{POINTER} ?\d*|https?://.*|[\w-]+(?:\.[\w-]+)*\.(?:com|org|net|gov|edu|[a-z]{{2}}(?<!js)))?\W*",
+    rf"\W*(?:\d{{1,3}}|{POINTER} ?\d*|https?://.*"
+    r"|[\w-]+(?:\.[\w-]+)*\.(?:com|org|net|gov|edu|[a-z]{{2}}(?<!js)))?\W*",
 )
 _TAKES_LINK = re.compile(r"\b(?:at|see|visit|is|to|on|from|by|in|of|via|use) $", re.IGNORECASE)
 _SMALL = str.maketrans("⁰¹²³⁴⁵⁶⁷⁸⁹", "0123456789")
@@ -118,7 +120,7 @@ class Paragraph:
         """A superscript is a power unless it follows a word or a stop, and names a source."""
         inside = match["raised"] or match["small"].translate(_SMALL)
         first = re.split(r"\D", inside)[0]
-        cites = re.search(r"(?:[^\W\d]{4}|[.,。，”\"%] ?)$", self._before(match.start()))
+        cites = re.search(r"(?:[^\W\d]{4}|[.,。，”\"% ])$", self._before(match.start()))
         if cites and self._sources.find(first, self.offset + match.start()):
             self._marker(*match.span(), inside)
         elif match["raised"]:
@@ -138,7 +140,7 @@ class Paragraph:
         chained = self.text[start - 1 : start] == "]" and self._literal[start - 1]
         index = chained or _INDEXED.search(self._before(start)) or re.match(" ?=", after)
         # "the range [3]" cites, and "the range [3, 5]" does not.
-        worded = re.search(r"[a-z]{5} $|区间$", self._before(start)) and "," not in inside
+        worded = re.search(r"[a-z]{5} $|区间 ?$", self._before(start)) and "," not in inside
         if index and not worded and inside[0] != "^":
             self._literal[end - 1] = 1
         elif self._marker(start, end, inside):

@@ -40,7 +40,7 @@ _QUESTION = re.compile(
 
 
 def names_sources(text: str) -> bool:
-    if len(text) > 80:
+    if len(text) > 80 or re.search(r"[\[【]\^?\d", text):
         return False
     words = re.sub(
         r"[\s\d_!-@\[-`：、（）【】—–\U0001f300-\U0001faff]+", " ", _ASIDE.sub("", text.lower())

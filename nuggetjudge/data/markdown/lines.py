@@ -103,7 +103,7 @@ def _contents(text: str, rows: list[str]) -> Iterator[tuple[int, str, Line]]:
                 kind, level = ("heading", int(token.tag[1])) if heading else ("text", depth)
                 yield number, part, Line(0, "", kind, block, item, level)
                 item = None
-        elif token.type == "code_block" or (token.type == "fence" and not token.info):
+        elif token.type == "code_block" or (token.type == "fence" and not token.info.strip()):
             fenced = token.type == "fence"
             parts = [part.strip() for part in token.content.split("\n")]
             if not _is_code(parts, fenced):
