@@ -61,11 +61,17 @@ def test_source_lists_with_text_after_them(sources, end):
         (f"1. Bees dance ([x]({B})).\n2. Ants dig [1].", [("Bees dance.", B), ("Ants dig.", A)]),
         ("It is 3 m/s[1].", [("It is 3 m/s.", A)]),
         ("So.\n\nSources: [1], [2]\n\n- More", [("So.", A, B), ("More",)]),
+        ("它有A.M. Best的评级。[1]", [("它有A.M. Best的评级。", A)]),
         ("**Paris**", [("Paris",)]),
     ],
 )
 def test_statements(text, expected):
     assert parse(text + LIST) == expected
+
+
+def test_a_list_of_links_may_be_the_answer():
+    text = f"# Tools\nI tried many.\n\nThe best:\n- [Hive]({A})\n- [Nest]({B})"
+    assert parse(text) == [("I tried many.",), ("Hive", A), ("Nest", B)]
 
 
 def test_sections_may_number_their_own_lists():

@@ -16,6 +16,9 @@ _INTRODUCED = re.compile(rf"(?:^|(?<=[.。!?！？\n]))[ *_]*{POINTER}[*_]*[:：
 _AFTER_STOP = re.compile(r"[.!?。！？][\"”’)*_]* *$")
 _ENDS_THERE = re.compile(r"[.。]? *(?:\n|$)| +[A-Z]")
 _WRAPPED = re.compile(r"(?:,|\b(?:the|an?|of|in|and|to|by|for|with|from|that|on|at|as|is|was)) ?$")
+_INITIAL = re.compile(
+    r"(?:(?<=[\u3000-\u9fff，（：][A-Z])|(?<=[\u3000-\u9fff，（：][A-Z]\.[A-Z]))\."
+)
 _REACH = 40
 
 
@@ -87,9 +90,12 @@ def pieces(paragraph: Paragraph) -> Iterator[tuple[int, int, str]]:
     plain = "".join(paragraph.shown)
     ends = list(accumulate(map(len, paragraph.shown)))
     at = 0
-    for sentence in sentences(plain):
-        start = max(plain.find(sentence, at), at)
-        at = start + len(sentence)
+    # The splitter knows an initial only after a space, which Chinese does not put.
+    masked = _INITIAL.sub("_", plain)
+    for piece in sentences(masked):
+        start = max(masked.find(piece, at), at)
+        at = start + len(piece)
+        sentence = plain[start:at]
         if has_words(sentence):
             yield (
                 bisect_right(ends, start),

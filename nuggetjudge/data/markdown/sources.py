@@ -183,11 +183,14 @@ def _is_list(
         if form == "bracket":
             return len(run) > 1 or headed or last
         return linked and sum(map(_is_sentence, run)) * 2 <= len(run)
-    if not (linked and headed and len(before) > 1):
+    if not (linked and headed and last and len(before) > 1 and len(run) > 1):
         return False
     spelled_out = all(entry.text.count(entry.url[:12]) > 1 for entry in run if entry.url)
     only_links = all(entry.url and not entry.beside for entry in run)
-    return last and len(run) > 1 and (only_links or (form == "number" and spelled_out))
+    # Links that the text has not cited may be the answer itself, as in a list of tools.
+    earlier = {link.url for line in before for link in links_in(line.text)}
+    repeated = only_links and any(entry.url in earlier for entry in run)
+    return repeated or (form == "number" and spelled_out)
 
 
 def _is_sentence(entry: Entry) -> bool:

@@ -7,7 +7,7 @@ from dataclasses import dataclass, field
 from itertools import pairwise
 
 from nuggetjudge.data.markdown.inline import Mark, Paragraph
-from nuggetjudge.data.markdown.labels import looks_like_label
+from nuggetjudge.data.markdown.labels import looks_like_label, names_sources
 from nuggetjudge.data.markdown.lines import Line
 from nuggetjudge.data.markdown.links import LINK
 from nuggetjudge.data.markdown.markers import Sources
@@ -138,7 +138,8 @@ def _paragraphs(lines: list[Line]) -> Iterator[tuple[list[Line], bool]]:
         heads = following and (
             line.item is None or following.item is None or following.depth > line.depth
         )
-        if line.kind == "heading" or (not group and heads and looks_like_label(line.text)):
+        label = looks_like_label(line.text) or (line.item is None and names_sources(line.text))
+        if line.kind == "heading" or (not group and heads and label):
             yield [line], True
         else:
             group.append(line)
