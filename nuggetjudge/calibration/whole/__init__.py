@@ -1,12 +1,15 @@
 """Studies of a whole procedure, where people's labels and the judge's are not of the same items."""
 
 from nuggetjudge.calibration.whole.base import Setting, WholeStudy
+from nuggetjudge.calibration.whole.credibility import ExpertQACredibility, LinCredibility
 from nuggetjudge.calibration.whole.extraction import ExtractionStudy
 from nuggetjudge.records.calibration import Calibration
 from nuggetjudge.records.tasks import Usage
 
 WHOLE_STUDIES: dict[str, type[WholeStudy]] = {
     "trec-rag-2024-extraction": ExtractionStudy,
+    "credibility-expertqa": ExpertQACredibility,
+    "credibility-lin": LinCredibility,
 }
 
 

@@ -30,7 +30,7 @@ class Kind(Record):
     name: re.Pattern[str] | None = None
     first: bool = False
     open: bool = False
-    digest: bool = False
+    not_news: bool = False
 
 
 @cache

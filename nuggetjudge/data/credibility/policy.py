@@ -75,7 +75,7 @@ class Policy:
         written = row.id((column,))
         entry = Entry(written, _value(row), row.text(_REASON))
         earlier = [] if is_url(written) else [self.ids.setdefault(written, entry)]
-        if matching_keys((column,), _PLACE) or is_url(written):
+        if is_url(written) or (matching_keys((column,), _PLACE) and "#" not in written):
             bare = re.sub(r"^(https?://)?\*?\.|/\*+$", "", written)
             if "*" not in bare and (place := address(bare)):
                 own = self.places.setdefault(place.place, {})

@@ -81,8 +81,8 @@ def look_up(lists: Lists, address: Address, kind: Kind | None) -> list[Listed]:
     ]
     found = []
     for name, ratings in lists.items():
-        # Wikipedia's list says what Wikipedia may cite, which bars itself and other digests.
-        if name == WIKIPEDIA and kind and (kind.digest or kind.open):
+        # Wikipedia's list says what Wikipedia may cite, which bars itself and other reference works.
+        if name == WIKIPEDIA and kind and (kind.not_news or kind.open):
             continue
         if place := next((place for place in places if place in ratings), None):
             found.append(Listed(name, place, ratings[place]))

@@ -76,6 +76,9 @@ class Rater:
         listed = look_up(self.lists, place, kind)
         if kind and kind.open:
             listed = [entry for entry in listed if _reaches_user(entry, place, kind)]
+        # The lists rank news sites, on whose scale a careful guide would outrank its own sources.
+        if kind and kind.not_news and listed and fmean(e.value for e in listed) > (kind.value or 0):
+            listed = []
         if listed:
             return {
                 "value": round(fmean(entry.value for entry in listed), 3),
