@@ -21,11 +21,11 @@ from nuggetjudge.engines.base import Engine
 from nuggetjudge.engines.cache import cache_root
 from nuggetjudge.engines.cascade import Cascade
 from nuggetjudge.engines.llm.budget import Budget
-from nuggetjudge.engines.options import EngineOptions, Positive, Seed
+from nuggetjudge.engines.options import EngineOptions, Names, Positive, Seed
 from nuggetjudge.records.calibration import Calibration, RaterAgreement, StoredCalibration
 from nuggetjudge.records.errors import InputError, Warnings, log
 from nuggetjudge.records.tasks import Usage
-from nuggetjudge.scoring.api import Names, check_output
+from nuggetjudge.scoring.api import check_output
 from nuggetjudge.scoring.calling import asynchronous, command
 from nuggetjudge.scoring.plan import load_judges
 from nuggetjudge.scoring.trust import CalibrationStore

@@ -6,8 +6,25 @@ from typer import Argument, Option
 
 from nuggetjudge.cli import common
 
+_SOURCES: dict[str, object] = {
+    "fetch": Annotated[bool | None, Option("--fetch", help="Get the cited pages.")],
+    "refetch": Annotated[bool | None, Option("--refetch", help="The same, ignoring snapshots.")],
+    "allow_host": Annotated[
+        list[str] | None, Option(metavar="HOST", help="Fetch from it though it is not public.")
+    ],
+    "fetch_timeout": Annotated[float | None, Option(metavar="SECONDS", help="For one page.")],
+    "fetch_max_mb": Annotated[float | None, Option(metavar="MB", help="The largest page.")],
+    "source_policy": Annotated[
+        Path | None, Option(metavar="FILE", help="Your own ratings of sources.")
+    ],
+    "ratings": Annotated[
+        bool | None,
+        Option("--ratings/--no-ratings", help="Use published ratings of sources. [default: yes]"),
+    ],
+}
 
-@common.with_options(common.ENGINE)
+
+@common.with_options(_SOURCES | common.ENGINE)
 def score(
     context: typer.Context,
     runs: Annotated[list[Path], Argument(metavar="RUN...", help="Files or folders of answers.")],
@@ -43,7 +60,7 @@ def score(
     ] = None,
     dry_run: common.DryRun = None,
 ) -> None:
-    """Score runs for nugget coverage, citation support and set-answer F1."""
+    """Score runs for nugget coverage, citation support, source credibility and set-answer F1."""
     import nuggetjudge
     from nuggetjudge.report.leaderboard import dry_run_lines, leaderboard_lines
     from nuggetjudge.report.terminal import show

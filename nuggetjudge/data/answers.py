@@ -5,7 +5,7 @@ from collections import defaultdict
 from collections.abc import Iterable, Iterator, Mapping
 from pathlib import Path
 
-from nuggetjudge.data.citations import CITATIONS, own_passages, parse_sentences
+from nuggetjudge.data.citations import listed_sources, own_passages, parse_sentences
 from nuggetjudge.data.fields import (
     ANY_TOPIC,
     QUERY,
@@ -21,9 +21,10 @@ from nuggetjudge.data.fields import (
 from nuggetjudge.data.files import files_in, read_text
 from nuggetjudge.data.gold import QuestionJoin
 from nuggetjudge.data.nuggets import NUGGETS, parse_assignments, parse_nuggets
+from nuggetjudge.data.providers import Response, body_in, read_response
 from nuggetjudge.data.rows import Source, parts, read_rows
 from nuggetjudge.records.errors import InputError, Warnings, count, some
-from nuggetjudge.records.inputs import Answer
+from nuggetjudge.records.inputs import Answer, Citation
 from nuggetjudge.text.final_answer import stated_confidence
 
 _SENTENCE_LISTS: Names = ("answer", "responses", "sentences")
@@ -100,6 +101,10 @@ def parse_answer(
         topic, query = gold.topic(row, run), row.text(QUERY)
     else:
         topic, query = row.topic_and_query()
+    if body := _body(row):
+        return _from_response(
+            Answer(run=run, topic=topic, query=query), read_response(body), warnings
+        )
     lists = matching_keys(tuple(row.values), _SENTENCE_LISTS)
     key = next(
         (k for k in lists if _is_sentence_list(row.values[k]) and row.entries((k,))), None
@@ -121,10 +126,40 @@ def parse_answer(
         query=query,
         text=text,
         sentences=sentences,
+        sources=listed_sources(row) if sentences is None else (),
         passages=own_passages(row),
         confidence=_confidence(row) if gold else None,
         nuggets=parse_nuggets(nuggets),
         nugget_labels=parse_assignments(nuggets),
+    )
+
+
+def _body(row: Row) -> Row | None:
+    """The provider's response that a row is or holds."""
+    keys = matching_keys(tuple(row.values), ANSWER)
+    held = (body_in(row.values[key], row, key) for key in keys)
+    return body_in(row.values, row) or next(filter(None, held), None)
+
+
+def _from_response(answer: Answer, response: Response, warnings: Warnings) -> Answer:
+    if response.cut_off:
+        warnings.add(
+            f"The response of {answer.run} to {answer.topic} stops before its end, and is scored "
+            "as it stands."
+        )
+    lead = len(response.text) - len(response.text.lstrip())
+    return answer.model_copy(
+        update={
+            "text": response.text.strip(),
+            "sources": tuple(response.listed),
+            "anchors": tuple(
+                (max(start - lead, 0), max(end - lead, 0), docid)
+                for start, end, docid in response.anchors
+            ),
+            "unplaced": tuple(Citation(docid=d) for d in dict.fromkeys(response.unplaced)),
+            "titles": response.titles,
+            "passages": response.passages,
+        }
     )
 
 
@@ -155,7 +190,7 @@ def _is_sentence_list(value: object) -> bool:
 def _rows_with_default_run(source: Source, warnings: Warnings) -> Iterator[tuple[Row, str]]:
     for part in parts(source):
         if not isinstance(part, Path):
-            yield from ((row, "run") for row in read_rows(part, SHAPE, warnings))
+            yield from ((row, "run") for row in _with_topics(read_rows(part, SHAPE, warnings)))
         elif part.is_dir():
             files = {path: list(_file_rows(path, warnings, True)) for path in files_in(part)}
             one_run = all(len(rows) == 1 for rows in files.values())
@@ -171,7 +206,22 @@ def _file_rows(path: Path, warnings: Warnings, in_folder: bool) -> Iterator[Row]
         text = read_text(path, warnings)
         if not text.lstrip().startswith('{"'):
             return iter([Row({"topic_id": path.stem, "answer": text}, str(path))])
-    return read_rows(path, SHAPE, warnings)
+    return _with_topics(read_rows(path, SHAPE, warnings), _stem(path))
+
+
+def _with_topics(rows: Iterable[Row], stem: str = "") -> Iterator[Row]:
+    """A response's own id names no topic. Its topic is its file's stem, or else its place."""
+    rows = list(rows)
+    for place, row in enumerate(rows):
+        if row.key(TOPIC) or not (body := body_in(row.values, row)):
+            yield row
+            continue
+        topic = row.get(("custom_id",))
+        if topic is None and body.values is not row.values and row.key((*ANY_TOPIC, *QUERY)):
+            yield row
+            continue
+        topic = topic or (stem if stem and len(rows) == 1 else place)
+        yield Row({**row.values, "topic_id": topic}, row.where)
 
 
 def _stem(path: Path) -> str:

@@ -81,7 +81,7 @@ def _reference_ids(row: Row) -> list[str]:
 def own_passages(row: Row) -> dict[str, Passage]:
     """Text that the run gives for its sources, beside its references or inside them."""
     passages = []
-    for name in (*REFERENCES, "segments", "documents", "passages"):
+    for name in (*REFERENCES, "sources", "citations", "segments", "documents", "passages"):
         given = unpacked(row.get((name,)))
         if isinstance(given, Mapping):
             passages += [
@@ -93,3 +93,19 @@ def own_passages(row: Row) -> dict[str, Passage]:
             entries = [row.child(value, name) for value in given if isinstance(value, Mapping)]
             passages += [parse_passage(e, e.id(_REFERENCE)) for e in entries if e.key(_REFERENCE)]
     return {passage.docid: passage for passage in passages if passage.text}
+
+
+def listed_sources(row: Row) -> tuple[str, ...]:
+    """The sources listed beside running text. Other uses of these common names are left alone."""
+    entries = unpacked(row.get(CITATIONS))
+    if not isinstance(entries, list):
+        return ()
+    sources = []
+    for value in entries:
+        if isinstance(value, Mapping):
+            entry = row.child(value, "references")
+            value = entry.get(_REFERENCE) or entry.get(("link", "title"))
+        if not isinstance(value, str | Real) or isinstance(value, bool):
+            return ()
+        sources.append(row.as_text(value, "references").removesuffix(".0"))
+    return tuple(sources)

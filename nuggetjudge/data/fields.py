@@ -194,6 +194,13 @@ def unpacked(value: Any) -> Any:
     return value.tolist() if hasattr(value, "tolist") else value
 
 
+def as_plain(value: Any) -> Any:
+    """An SDK's response object as the JSON that it came from."""
+    if hasattr(value, "model_dump"):
+        return value.model_dump(mode="json", exclude_none=True, warnings=False)
+    return value
+
+
 def describe(value: object) -> str:
     kinds: Iterable[tuple[type, str]] = (
         (bool, "true or false"),

@@ -131,7 +131,7 @@ def files_in(folder: Path) -> list[Path]:
         for path in folder.iterdir()
         if path.is_file()
         and not path.name.startswith((".", "~$"))
-        and path.stem.upper() not in ("README", "LICENSE")
+        and path.name.partition(".")[0].upper() not in ("README", "LICENSE")
     )
     if not found:
         raise InputError("the folder holds no files", where=str(folder))

@@ -7,10 +7,11 @@ from nuggetjudge.data.criteria import read_criteria
 from nuggetjudge.data.gold import QuestionJoin
 from nuggetjudge.data.nuggets import nuggets_inside, read_nuggets
 from nuggetjudge.data.passages import read_cited_passages
+from nuggetjudge.data.prose import citable_ids, with_sentences
 from nuggetjudge.data.rows import Source
 from nuggetjudge.data.topics import read_topics
 from nuggetjudge.records.errors import Warnings
-from nuggetjudge.records.inputs import Gold, Inputs
+from nuggetjudge.records.inputs import Gold, Inputs, Passage
 
 
 def read_inputs(
@@ -22,6 +23,7 @@ def read_inputs(
     passages: Source | None = None,
     gold: dict[str, Gold] | None = None,
     rubric: Source | None = None,
+    headings: bool = False,
 ) -> Inputs:
     join = QuestionJoin(gold, warnings) if gold else None
     answers = read_answers(runs, warnings, join)
@@ -34,14 +36,15 @@ def read_inputs(
     criteria, prompts = ({}, {}) if rubric is None else read_criteria(rubric, warnings)
     queries = prompts | queries
     queries |= {name: topic.query for name, topic in (listed or {}).items() if topic.query}
-    cited: dict[str, set[str]] = defaultdict(set)
-    for answer in answers:
-        cited[answer.topic].update(c.docid for c in answer.citations if not c.dangling)
-    found, collection_hash = (
-        ({}, None) if passages is None else read_cited_passages(passages, cited, warnings)
-    )
+    found: dict[str, dict[str, Passage]] = {}
+    collection_hash = None
+    if passages is not None:
+        cited: dict[str, set[str]] = defaultdict(set)
+        for answer in answers:
+            cited[answer.topic] |= citable_ids(answer)
+        found, collection_hash = read_cited_passages(passages, cited, warnings)
     return Inputs(
-        answers=answers,
+        answers=tuple(with_sentences(a, found.get(a.topic, {}), headings) for a in answers),
         topics=None if listed is None else tuple(sorted(listed)),
         queries=queries,
         nuggets=nugget_lists,

@@ -12,6 +12,7 @@ from nuggetjudge.data.rows import Source, parts, read_rows
 from nuggetjudge.records.errors import Warnings, some
 from nuggetjudge.records.inputs import Passage
 from nuggetjudge.text.spans import windows
+from nuggetjudge.text.urls import is_url, page_of
 
 TEXT: Names = ("text", "segment", "contents", "content", "passage", "passage_text", "body")
 _TITLE: Names = ("title",)
@@ -98,15 +99,20 @@ def _documents(path: Path) -> dict[str, Path]:
 def read_cited_passages(
     source: Source, cited: Mapping[str, set[str]], warnings: Warnings
 ) -> tuple[dict[str, dict[str, Passage]], str]:
-    """The passages for the ids cited in each topic, and a hash of the whole collection."""
+    """The passages for the ids and URLs cited in each topic, and a hash of the whole collection."""
     wanted = set[str]().union(*cited.values())
     found: dict[str, dict[str | None, Passage]] = defaultdict(dict)
+    pages = {page_of(docid) for docid in wanted if is_url(docid)}
+    by_page: dict[str, dict[str, Passage]] = defaultdict(dict)
     checksum = 0
     for parent, row in passage_rows(source, warnings):
         docid, text = row.id(DOCID), row.text(TEXT)
         # A sum, so that the order of rows and files does not count.
-        content = f"{docid}\0{row.text(_TITLE)}\0{text}".encode()
+        url = row.text(("url",))
+        content = f"{docid}\0{row.text(_TITLE)}\0{text}{url}".encode()
         checksum += int.from_bytes(hashlib.sha256(content).digest()[:8])
+        if pages and text and (page := page_of(url or docid)) in pages:
+            by_page[page][docid] = parse_passage(row, docid)
         if docid in wanted and text:
             passage = parse_passage(row, docid)
             if found[docid].setdefault(parent.optional_id(_TOPIC), passage).shown != passage.shown:
@@ -115,6 +121,10 @@ def read_cited_passages(
     by_topic: dict[str, dict[str, Passage]] = defaultdict(dict)
     ambiguous = []
     for topic, docids in cited.items():
+        for url in sorted(docids - found.keys()):
+            if pieces := sorted(by_page.get(page_of(url), {}).items()):
+                whole = "\n\n".join(dict.fromkeys(piece.text for _, piece in pieces))
+                by_topic[topic][url] = Passage(docid=url, text=whole, title=pieces[0][1].title)
         for docid in sorted(docids & found.keys()):
             versions = found[docid]
             if own := versions.get(topic) or versions.get(None):

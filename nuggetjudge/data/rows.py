@@ -7,9 +7,10 @@ from itertools import chain
 from pathlib import Path
 from typing import Any, TypeAlias
 
-from nuggetjudge.data.fields import Row, Shape, describe, matching_keys, plain, unpacked
+from nuggetjudge.data.fields import Row, Shape, as_plain, describe, matching_keys, plain, unpacked
 from nuggetjudge.data.files import BinaryFile, files_in, lines, open_bytes, text_chunks
 from nuggetjudge.data.json_stream import JSON_START, json_records
+from nuggetjudge.data.providers import provider_shape
 from nuggetjudge.data.tables import delimited_rows, sheet_rows
 from nuggetjudge.records.errors import InputError, Warnings
 
@@ -25,11 +26,15 @@ def parts(source: Source) -> Iterator[Path | Source]:
     """Split a list of sources into paths and Python data."""
     if isinstance(source, str | os.PathLike):
         yield Path(source).expanduser()
-    elif isinstance(source, list | tuple) and not all(isinstance(p, Mapping) for p in source):
+    elif isinstance(source, list | tuple) and not all(map(_is_record, source)):
         for part in source:
             yield from parts(part)
     else:
         yield source
+
+
+def _is_record(value: object) -> bool:
+    return isinstance(value, Mapping) or hasattr(value, "model_dump")
 
 
 def read_rows(source: Source, shape: Shape, warnings: Warnings) -> Iterator[Row]:
@@ -99,13 +104,15 @@ def _python_rows(source: Any, shape: Shape) -> Iterator[Row]:
             raise InputError("two columns have the same name", where=shape.noun)
         frame = frame.astype(object).where(frame.notna(), None).dropna(how="all")
         source = frame.to_dict("records")
+    elif hasattr(source, "model_dump"):
+        source = [source]
     elif isinstance(source, Mapping):
         source = _dict_records(source, shape)
     if not isinstance(source, Iterable):
         problem = f"expected a path, dicts or a DataFrame, found {describe(source)}"
         raise InputError(problem, where=shape.noun)
     for number, value in enumerate(source, 1):
-        yield from _record_rows(value, f"{shape.noun}, record {number}", shape)
+        yield from _record_rows(as_plain(value), f"{shape.noun}, record {number}", shape)
 
 
 def _dict_records(source: Mapping[Any, Any], shape: Shape) -> list[Mapping[Any, Any]]:
@@ -118,7 +125,7 @@ def _dict_records(source: Mapping[Any, Any], shape: Shape) -> list[Mapping[Any, 
             raise InputError("the columns are not lists of one length", where=shape.noun)
         return [dict(zip(keys, cells, strict=True)) for cells in zip(*columns, strict=True)]
     wrapped = any(plain(str(key)) in (shape.noun, *_WRAPPERS) for key in keys)
-    if ids or any(others) or wrapped or not shape.pairs:
+    if ids or any(others) or wrapped or not shape.pairs or provider_shape(Row(source, shape.noun)):
         return [source]
     id_name, content_name = shape.pairs
     return [

@@ -7,6 +7,7 @@ from urllib.parse import urlsplit
 
 from nuggetjudge.data.answers import read_answers
 from nuggetjudge.data.passages import identified_passages
+from nuggetjudge.data.prose import with_sentences
 from nuggetjudge.data.qrels import Qrels
 from nuggetjudge.data.rows import Source
 from nuggetjudge.records.errors import InputError, Warnings, count, log
@@ -71,9 +72,9 @@ def from_passages(
 
 def from_answers(source: Source, pooled: bool, warnings: Warnings) -> dict[str, Material]:
     found: dict[str, Material] = defaultdict(lambda: Material(pooled=pooled))
-    for answer in read_answers(source, warnings):
+    for answer in map(with_sentences, read_answers(source, warnings)):
         material = found[answer.topic]
         material.query = material.query or answer.query
-        if answer.text:
-            material.passages[answer.run] = Passage(docid=answer.run, text=answer.text)
+        if answer.prose:
+            material.passages[answer.run] = Passage(docid=answer.run, text=answer.prose)
     return found

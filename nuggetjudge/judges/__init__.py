@@ -1,14 +1,24 @@
 """Judges turn answers into tasks, and judgments into scores. One a file."""
 
 from nuggetjudge.judges.base import Judge
+from nuggetjudge.judges.credibility import CredibilityJudge
 from nuggetjudge.judges.criteria import CriteriaJudge
+from nuggetjudge.judges.links import LinkJudge
 from nuggetjudge.judges.nuggets import NuggetJudge
 from nuggetjudge.judges.set_answer import SetAnswerJudge
 from nuggetjudge.judges.support import SupportJudge
 from nuggetjudge.records.errors import InputError
 
 JUDGES: dict[str, type[Judge]] = {
-    judge.name: judge for judge in (NuggetJudge, CriteriaJudge, SupportJudge, SetAnswerJudge)
+    judge.name: judge
+    for judge in (
+        NuggetJudge,
+        CriteriaJudge,
+        SupportJudge,
+        SetAnswerJudge,
+        CredibilityJudge,
+        LinkJudge,
+    )
 }
 """In order of precedence: the first that runs ranks the leaderboard."""
 

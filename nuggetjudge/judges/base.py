@@ -65,6 +65,11 @@ class Judge(ABC):
         self.llm = llm
         self.rubric = rubric or builtin_rubric((not llm and self.rubric_without_llm) or self.name)
 
+    @property
+    def decided_by(self) -> str | None:
+        """What decides instead of the engine, for a judge that asks it nothing."""
+        return None
+
     def limits(self, measure: str) -> tuple[float, float]:
         return 0, 1
 
@@ -149,6 +154,7 @@ class Judge(ABC):
         for (_, batch), outcome in zip(batches, outcomes, strict=True):
             for index, result in zip(batch, outcome, strict=True):
                 fields = result.model_dump(exclude={"features", "claim"})
+                fields["flags"] = (*judgments[index].flags, *result.flags)
                 judgments[index] = (
                     judgments[index].unjudged("failed", **fields)
                     if isinstance(result, Failure)
@@ -193,7 +199,7 @@ def filled(judgments: Sequence[Judgment], credit: float) -> list[Judgment]:
 def no_answer(answer: Answer) -> str | None:
     if answer.skipped:
         return "the run skipped this topic"
-    return None if answer.text else "the answer is empty"
+    return None if answer.prose else "the answer is empty"
 
 
 def strict(credit: float) -> float:

@@ -55,13 +55,13 @@ class NuggetJudge(Judge):
                 nugget.id,
                 claim=claim,
                 weight=_WEIGHTS[nugget.importance],
-                content_hash=None if answer.skipped else content_hash(claim, answer.text),
+                content_hash=None if answer.skipped else content_hash(claim, answer.prose),
             )
             if reason := no_answer(answer):
                 cases.append(self.fault(judgment, reason))
             else:
                 given = answer.nugget_labels.get(nugget.text)
-                cases.append(Case(judgment, answer.text, inputs.query(answer), given=given))
+                cases.append(Case(judgment, answer.prose, inputs.query(answer), given=given))
         return cases
 
     def judge(self, answer: Answer, inputs: Inputs) -> Rounds:

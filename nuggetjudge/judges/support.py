@@ -1,22 +1,21 @@
 """Citation support: do the cited passages back the sentences that cite them?"""
 
-import re
 from collections import defaultdict
 from collections.abc import Sequence
 from dataclasses import replace
 
 from nuggetjudge.judges.base import Case, Judge, Measures, no_answer, strict
-from nuggetjudge.records.inputs import MARKED_UNJUDGED, Answer, Citation, Inputs, Sentence
+from nuggetjudge.records.inputs import MARKED_UNJUDGED, Answer, Citation, Inputs
 from nuggetjudge.records.judgment import (
     ALL_UNJUDGED,
     DANGLING,
+    DEAD_LINK,
+    EXCERPTED,
     RULE,
     Judgment,
     content_hash,
 )
-from nuggetjudge.text.spans import sentences
-
-_MARKER = re.compile(r"[\[【]|https?://")
+from nuggetjudge.text.excerpts import excerpt
 
 
 class SupportJudge(Judge):
@@ -32,23 +31,29 @@ class SupportJudge(Judge):
     study = "trec-rag-2024-support"
 
     def lacks(self, inputs: Inputs) -> str | None:
-        if inputs.passages_hash or any(answer.passages for answer in inputs.answers):
+        if inputs.passages_hash or inputs.pages or any(a.passages for a in inputs.answers):
             return None
-        return "no cited text is at hand; give it with --passages"
+        return "no cited text is at hand; give it with --passages, or get links with --fetch"
 
     def has_labels(self, inputs: Inputs) -> bool:
         return any(citation.label for answer in inputs.answers for citation in answer.citations)
 
     def references_hash(self, inputs: Inputs, topics: Sequence[str]) -> str:
-        return inputs.passages_hash or "in-run"
+        given = inputs.passages_hash or "in-run"
+        return f"{given}+fetched" if inputs.pages else given
 
     def cases(self, answer: Answer, inputs: Inputs) -> list[Case]:
-        if not answer.text and not answer.sentences:
-            return [self.fault(self.blank(answer, "s0:"), no_answer(answer) or "")]
-        listed = answer.sentences or [Sentence(text=text) for text in sentences(answer.text)]
+        if not (listed := answer.sentences):
+            reason = no_answer(answer) or "the answer states nothing"
+            return [self.fault(self.blank(answer, "s0:"), reason)]
+        placed = any(sentence.citations for sentence in listed)
         cases = []
         for index, sentence in enumerate(listed):
-            if not sentence.citations:
+            if answer.unplaced and not placed:
+                unknown = self.blank(answer, f"s{index}:?", claim=sentence.text)
+                reason = "the provider does not say which sentence cites which source"
+                cases.append(Case(unknown.unjudged("unavailable", reason)))
+            elif not sentence.citations:
                 uncited = self.blank(answer, f"s{index}:", claim=sentence.text)
                 cases.append(self.fault(uncited, "the sentence cites nothing"))
             for position, citation in enumerate(sentence.citations):
@@ -66,13 +71,18 @@ class SupportJudge(Judge):
             return self.fault(judgment, "the citation is not among the references", DANGLING)
         if not judgment.claim:
             return self.fault(judgment, "the sentence is empty")
-        collection = inputs.passages.get(answer.topic, {})
-        for source, passages in (("passages", collection), ("run", answer.passages)):
-            if passage := passages.get(citation.docid):
-                hashed = content_hash(judgment.claim, passage.shown)
-                update = {"source": source, "content_hash": hashed}
-                return Case(judgment.model_copy(update=update), passage.shown)
-        return Case(judgment.unjudged("unavailable", "the cited passage has no text"))
+        if found := inputs.passage(answer, citation.docid):
+            source, passage = found
+            text = excerpt(passage.shown, judgment.claim) if source == "fetched" else passage.shown
+            hashed = content_hash(judgment.claim, passage.shown)
+            flags = () if text == passage.shown else (EXCERPTED,)
+            update = {"source": source, "content_hash": hashed, "flags": flags}
+            return Case(judgment.model_copy(update=update), text)
+        page = inputs.pages.get(inputs.url(answer, citation.docid))
+        if page and page.health == "dead":
+            return self.fault(judgment, f"the link is dead: {page.problem}", DEAD_LINK)
+        reason = page.problem if page else None
+        return Case(judgment.unjudged("unavailable", reason or "the cited passage has no text"))
 
     def from_labels(self, answer: Answer, inputs: Inputs) -> list[Judgment]:
         judgments = super().from_labels(answer, inputs)

@@ -51,3 +51,8 @@ def some(names: Iterable[str], shown: int = 3) -> str:
     ordered = sorted(set(names))
     rest = f" and {len(ordered) - shown:,} more" if len(ordered) > shown else ""
     return ", ".join(name[:80] for name in ordered[:shown]) + rest
+
+
+def missing_extra(extra: str, need: str) -> InputError:
+    fix = f"In a clone of nuggetjudge, run: pip install '.[{extra}]'"
+    return InputError(f"{need} needs the '{extra}' extra, which is not installed", fix=fix)

@@ -3,6 +3,7 @@
 from typing import Literal
 
 from nuggetjudge.records.base import Record
+from nuggetjudge.records.credibility import Rating
 from nuggetjudge.records.page import Page
 
 MARKED_UNJUDGED = "unjudged"
@@ -94,6 +95,11 @@ class Answer(Record):
     """The text without its source list, if it has one."""
     sources: tuple[str, ...] = ()
     """What is listed beside running text, for its markers to count into."""
+    anchors: tuple[tuple[int, int, str], ...] = ()
+    """A provider's citations, as start, end and source, until they are put on sentences."""
+    unplaced: tuple[Citation, ...] = ()
+    """What a provider cites without saying where."""
+    titles: dict[str, str] = {}
     passages: dict[str, Passage] = {}
     """Text that the run itself gives for its sources."""
     nuggets: tuple[Nugget, ...] = ()
@@ -105,7 +111,13 @@ class Answer(Record):
 
     @property
     def citations(self) -> list[Citation]:
-        return [citation for sentence in self.sentences or () for citation in sentence.citations]
+        placed = (citation for sentence in self.sentences or () for citation in sentence.citations)
+        return [*placed, *self.unplaced]
+
+    @property
+    def prose(self) -> str:
+        """What the answer itself says: the titles of its sources earn nothing."""
+        return self.text if self.body is None else self.body
 
 
 class Inputs(Record):
@@ -122,6 +134,9 @@ class Inputs(Record):
     """Of the whole collection, so that it does not depend on what was cited."""
     pages: dict[str, Page] = {}
     """By the URL as cited."""
+    ratings: dict[str, Rating] = {}
+    """By the URL as cited, else by the document's id."""
+    ratings_hash: str | None = None
 
     @property
     def runs(self) -> list[str]:

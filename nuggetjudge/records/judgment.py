@@ -23,6 +23,8 @@ WINDOWED = "windowed"
 NO_TEMPERATURE = "temperature_dropped"
 ALL_UNJUDGED = "all_marked_unjudged"
 DANGLING = "dangling_citation"
+DEAD_LINK = "dead_link"
+EXCERPTED = "excerpted"
 NOT_ENGLISH = "not_english"
 HELD_OUT = "held_out"
 NOT_OFFICIAL = "by_matching"
@@ -36,6 +38,8 @@ FLAG_MEANINGS = {
     WINDOWED: "made in windows, the text being too long for the model at once",
     NO_TEMPERATURE: "made at the model's own temperature, since it rejects the parameter",
     ALL_UNJUDGED: 'in answers whose citations are all "-1", which score 0 as in NIST\'s tables',
+    DEAD_LINK: "scoring 0 for citing a page that does not exist",
+    EXCERPTED: "made on the parts of a long page that best match the sentence",
     DANGLING: "scoring 0 for a citation that points outside the answer's own references",
 }
 """Each follows a count of judgments."""
@@ -60,7 +64,7 @@ class Judgment(Record):
     position: int | None = None
     """A citation's place among those of its sentence, from 0."""
     source: str | None = None
-    """Where a cited passage's text came from: `passages` or `run`."""
+    """Where a cited passage's text came from: `passages`, `fetched` or `run`."""
     axis: str | None = None
     mandatory: bool | None = None
     probabilities: dict[str, float] | None = None

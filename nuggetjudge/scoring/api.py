@@ -3,9 +3,7 @@
 from collections.abc import Mapping, Sequence
 from dataclasses import replace
 from pathlib import Path
-from typing import Annotated, Unpack
-
-from pydantic import BeforeValidator
+from typing import Unpack
 
 from nuggetjudge.data import output
 from nuggetjudge.data.files import check_writable
@@ -17,7 +15,7 @@ from nuggetjudge.data.tracks import Validation, validate_run
 from nuggetjudge.engines import make_engine
 from nuggetjudge.engines.base import Engine
 from nuggetjudge.engines.cache import cache_root
-from nuggetjudge.engines.options import EngineOptions, comma_separated
+from nuggetjudge.engines.options import Names
 from nuggetjudge.judges import judge_named
 from nuggetjudge.judges.base import Rounds
 from nuggetjudge.records.errors import InputError, Warnings, log
@@ -31,9 +29,8 @@ from nuggetjudge.scoring.cautions import warn_of_own_references
 from nuggetjudge.scoring.leaderboard import summarise, summarise_dry_run
 from nuggetjudge.scoring.plan import Assignment, load_judges, plan
 from nuggetjudge.scoring.result import Scores
+from nuggetjudge.scoring.sources import ScoreOptions, with_pages, with_ratings
 from nuggetjudge.scoring.trust import CalibrationStore
-
-Names = Annotated[Sequence[str], BeforeValidator(comma_separated)]
 
 
 @command("score")
@@ -52,7 +49,7 @@ def score(
     judge_rubric: Mapping[str, Path | str] | None = None,
     unjudged: Policy = "exclude",
     dry_run: bool = False,
-    **options: Unpack[EngineOptions],
+    **options: Unpack[ScoreOptions],
 ) -> Scores:
     """Score runs with every judge that the inputs allow.
 
@@ -85,6 +82,9 @@ def score(
     inputs = read_inputs(
         runs, warnings, topics=topics, nuggets=nuggets, passages=passages, gold=golds, rubric=rubric
     )
+    inputs = with_pages(inputs, options, root, warnings, dry_run)
+    if engine and (not only or "credibility" in only):
+        inputs = with_ratings(inputs, options, root, warnings)
     assignments = plan(judges, inputs, engine, only, warnings)
     if engine and nuggets is None and any(a.judge.name == "nuggets" for a in assignments):
         warnings.add("The nuggets come from the run's own file; --nuggets overrides them.")

@@ -38,6 +38,7 @@ _OPTIONS = (
         """out topics nuggets passages gold only model use_labels judge_rubric unjudged dry_run
         track study human judged sample repeats probes resamples seed size measure labels width
         rubric qrels reference pool kind search max_steps max_nuggets min_grade ungraded overwrite
+        fetch refetch allow_host fetch_timeout fetch_max_mb source_policy ratings
         """,
     ),
 )

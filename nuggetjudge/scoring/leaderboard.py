@@ -50,8 +50,8 @@ def summarise(
         warn_of_means(assignment, means, warnings)
         signatures[judge.name] = signature(assignment, engine, inputs, policy, own)
         judges[judge.name] = JudgeSummary(
-            rater=engine.name if engine else INPUT_LABELS,
-            baseline=bool(engine and engine.baseline),
+            rater=judge.decided_by or (engine.name if engine else INPUT_LABELS),
+            baseline=bool(engine and engine.baseline and not judge.decided_by),
             topics=topics,
             measures=tuple(measures),
             headline=judge.headline,

@@ -59,8 +59,8 @@ def plan(
                 reason += ", or score the input's own labels with --use-labels"
         if reason is None:
             chosen.append(judge)
-            rater = engine.name if engine else "the labels in the input"
-            note = " (a baseline)" if engine and engine.baseline else ""
+            rater = judge.decided_by or (engine.name if engine else "the labels in the input")
+            note = " (a baseline)" if engine and engine.baseline and not judge.decided_by else ""
             log.info("%s: judged by %s%s", judge.name, rater, note)
         elif only and judge.name in only:
             raise InputError(f"the judge {judge.name} cannot run: {reason}")
@@ -69,8 +69,8 @@ def plan(
             log.info("%s: skipped, %s", judge.name, reason)
     if not chosen:
         raise InputError(f"no judge can run ({'; '.join(skipped)})")
-    if engine:
-        for judge in chosen:
+    for judge in chosen:
+        if engine and not judge.decided_by:
             engine.check(judge.rubric, warnings)
     return [Assignment(judge, _topics(judge, inputs, warnings)) for judge in chosen]
 

@@ -18,7 +18,9 @@ def signature(
     judgments: Sequence[Judgment],
 ) -> str:
     judge, topics = assignment.judge, assignment.topics
-    fields = engine.signature(judge.rubric) if engine else {"model": INPUT_LABELS}
+    fields = {"model": judge.decided_by or INPUT_LABELS}
+    if engine and not judge.decided_by:
+        fields = engine.signature(judge.rubric)
     if any(NO_TEMPERATURE in judgment.flags for judgment in judgments):
         fields["temperature"] = "default"
     fields |= {

@@ -48,8 +48,8 @@ class CalibrationStore:
         engine: Engine,
         rubric_files: Mapping[str, Path | str],
     ) -> Summary:
-        described = {}
-        for judge in judges:
+        described = dict(summary.judges)
+        for judge in (judge for judge in judges if not judge.decided_by):
             words = ["nuggetjudge", "calibrate", judge.study or "", *engine.flags]
             if judge.name in rubric_files:
                 words += ["--judge-rubric", f"{judge.name}={rubric_files[judge.name]}"]

@@ -1,0 +1,35 @@
+"""Give answers in running text their sentences and citations."""
+
+from collections.abc import Collection
+
+from nuggetjudge.records.inputs import Answer
+from nuggetjudge.text.urls import page_of
+
+
+def citable_ids(answer: Answer) -> set[str]:
+    """All that an answer may turn out to cite, before a collection's ids are known."""
+    from nuggetjudge.data.markdown import possible_ids
+
+    cited = {c.docid for c in with_sentences(answer).citations if not c.dangling}
+    return cited if answer.sentences is not None else cited | possible_ids(answer.text)
+
+
+def with_sentences(
+    answer: Answer, known_ids: Collection[str] = (), headings: bool = False
+) -> Answer:
+    if answer.sentences is not None:
+        return answer
+    from nuggetjudge.data.markdown import read_report
+
+    known = {*known_ids, *answer.passages}
+    report = read_report(answer.text, answer.sources, known, answer.anchors, headings=headings)
+    placed = {page_of(c.docid) for sentence in report.sentences for c in sentence.citations}
+    return answer.model_copy(
+        update={
+            "sentences": report.sentences,
+            "body": None if report.body.strip() == answer.text else report.body.strip(),
+            "titles": report.titles | answer.titles,
+            "anchors": (),
+            "unplaced": tuple(c for c in answer.unplaced if page_of(c.docid) not in placed),
+        }
+    )
