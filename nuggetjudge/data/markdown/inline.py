@@ -90,7 +90,7 @@ class Paragraph:
                 self._stress(start, at)
             elif match["tag"]:
                 self.hide(start, at, "\n" if _BREAK.match(match[0]) else "")
-                if match[0] == "</cite>" and self.wrapped and self._open.pop("cite", None):
+                if match[0] == "</cite>" and self.wrapped and self._open.pop("cite", []):
                     self.wrapped[-1].end = start
             elif in_link:
                 at = at if match["url"] else start + 1
