@@ -27,7 +27,7 @@ def values(*urls, **options):
 @pytest.mark.parametrize(
     "pages",
     [
-        "cdc.gov/flu webmd.com/flu reddit.com/r/flu/1",
+        "nhs.uk/flu webmd.com/flu reddit.com/r/flu/1",
         "mayoclinic.org/a healthline.com/a me.blogspot.com/a miracle-detox.com",
         "sec.gov/a investopedia.com/a medium.com/@me/stocks tiktok.com/@me",
         "rhs.org.uk/roses en.wikipedia.org/wiki/Rose forums.roses.com/t/1",

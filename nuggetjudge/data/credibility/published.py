@@ -81,7 +81,7 @@ def look_up(lists: Lists, address: Address, kind: Kind | None) -> list[Listed]:
     ]
     found = []
     for name, ratings in lists.items():
-        # Wikipedia's list says what Wikipedia may cite, which bars itself and other reference works.
+        # Wikipedia's list says what Wikipedia may cite, which bars itself and its like.
         if name == WIKIPEDIA and kind and (kind.not_news or kind.open):
             continue
         if place := next((place for place in places if place in ratings), None):

@@ -11,7 +11,7 @@ from nuggetjudge.data.credibility.policy import Policy, read_policy
 from nuggetjudge.data.credibility.published import Listed, Lists, load_lists, look_up
 from nuggetjudge.data.rows import Source
 from nuggetjudge.records.base import digest
-from nuggetjudge.records.credibility import KIND, POLICY, Rating
+from nuggetjudge.records.credibility import KIND, LOW_BELOW, POLICY, Rating
 from nuggetjudge.records.errors import Warnings
 from nuggetjudge.records.inputs import Answer, Inputs
 from nuggetjudge.text.urls import is_url
@@ -76,8 +76,8 @@ class Rater:
         listed = look_up(self.lists, place, kind)
         if kind and kind.open:
             listed = [entry for entry in listed if _reaches_user(entry, place, kind)]
-        # The lists rank news sites, on whose scale a careful guide would outrank its own sources.
-        if kind and kind.not_news and listed and fmean(e.value for e in listed) > (kind.value or 0):
+        # The lists rank news sites, and misplace the rest. There only their warnings count.
+        if kind and kind.not_news and listed and fmean(e.value for e in listed) >= LOW_BELOW:
             listed = []
         if listed:
             return {
