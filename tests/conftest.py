@@ -1,4 +1,6 @@
 import os
+from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
+from threading import Thread
 
 import pytest
 from hypothesis import HealthCheck, settings
@@ -17,11 +19,29 @@ settings.register_profile(
 settings.load_profile("seeded")
 
 
+@pytest.fixture(scope="session")
+def empty_mirror():
+    """So that no test downloads a data set."""
+
+    class Nothing(BaseHTTPRequestHandler):
+        def do_GET(self):
+            self.send_error(404)
+
+        def log_message(self, *_):
+            pass
+
+    with ThreadingHTTPServer(("127.0.0.1", 0), Nothing) as mirror:
+        Thread(target=mirror.serve_forever, daemon=True).start()
+        yield f"http://127.0.0.1:{mirror.server_port}"
+        mirror.shutdown()
+
+
 @pytest.fixture(autouse=True)
-def own_folder(tmp_path, monkeypatch):
+def own_folder(tmp_path, monkeypatch, empty_mirror):
     """Each test has its own working folder and cache, and none of the developer's keys."""
     monkeypatch.chdir(tmp_path)
     monkeypatch.setenv("NUGGETJUDGE_CACHE", str(tmp_path / "cache"))
+    monkeypatch.setenv("NUGGETJUDGE_MIRROR", empty_mirror)
     monkeypatch.delenv("NUGGETJUDGE_DATA", raising=False)
     for name in [name for name in os.environ if name.startswith(("OPENAI_", "ANTHROPIC_"))]:
         monkeypatch.delenv(name)

@@ -2,8 +2,8 @@
 
 from collections.abc import Collection
 
-from nuggetjudge.records.inputs import Answer
-from nuggetjudge.text.urls import page_of
+from nuggetjudge.records.inputs import Answer, Citation
+from nuggetjudge.text.urls import is_url, page_of
 
 
 def citable_ids(answer: Answer) -> set[str]:
@@ -24,12 +24,14 @@ def with_sentences(
     known = {*known_ids, *answer.passages}
     report = read_report(answer.text, answer.sources, known, answer.anchors, headings=headings)
     placed = {page_of(c.docid) for sentence in report.sentences for c in sentence.citations}
+    listed = tuple(Citation(docid=source) for source in report.uncited if is_url(source))
     return answer.model_copy(
         update={
             "sentences": report.sentences,
             "body": None if report.body.strip() == answer.text else report.body.strip(),
             "titles": report.titles | answer.titles,
             "anchors": (),
+            "bibliography": () if placed or answer.unplaced else listed,
             "unplaced": tuple(c for c in answer.unplaced if page_of(c.docid) not in placed),
         }
     )

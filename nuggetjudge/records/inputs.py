@@ -99,6 +99,8 @@ class Answer(Record):
     """A provider's citations, as start, end and source, until they are put on sentences."""
     unplaced: tuple[Citation, ...] = ()
     """What a provider cites without saying where."""
+    bibliography: tuple[Citation, ...] = ()
+    """The sources of a report that lists them and cites none. They support no sentence."""
     titles: dict[str, str] = {}
     passages: dict[str, Passage] = {}
     """Text that the run itself gives for its sources."""
@@ -112,7 +114,7 @@ class Answer(Record):
     @property
     def citations(self) -> list[Citation]:
         placed = (citation for sentence in self.sentences or () for citation in sentence.citations)
-        return [*placed, *self.unplaced]
+        return [*placed, *self.unplaced, *self.bibliography]
 
     @property
     def prose(self) -> str:
@@ -135,7 +137,7 @@ class Inputs(Record):
     pages: dict[str, Page] = {}
     """By the URL as cited."""
     ratings: dict[str, Rating] = {}
-    """By the URL as cited, else by the document's id."""
+    """By `Cited.key`."""
     ratings_hash: str | None = None
 
     @property

@@ -208,3 +208,17 @@ def test_a_damaged_body_is_read_or_refused(draw):
         assert "record 1" in str(error)
     else:
         assert answer.sentences is not None
+
+
+def test_a_bare_bibliography_is_rated_and_supports_nothing():
+    url = "https://www.noaa.gov/tides"
+    report = {"t": f"Tides follow the Moon.\n\n## Sources\n\n- [Tides]({url})"}
+    passages = {url: "Tides follow the Moon."}
+    result = nuggetjudge.score(report, passages=passages, model="lexical", ratings=False)
+    assert result.value("support_precision") == 0
+    assert result.value("credibility") > 0.7
+
+
+def test_read_shows_each_sentence_with_its_source():
+    shown = cli("read", write_jsonl("q.json", [linked()]))
+    assert shown.index("Tides follow the Moon.") < shown.index(MOON) < shown.index("The Sun helps.")
