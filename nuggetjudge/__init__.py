@@ -11,8 +11,11 @@ if TYPE_CHECKING:
     from nuggetjudge.calibration.correction import correct
     from nuggetjudge.calibration.fitting import fit
     from nuggetjudge.calibration.sampling import sample
+    from nuggetjudge.comparing.api import compare
     from nuggetjudge.extraction.api import extract
+    from nuggetjudge.integrations.testing import assert_no_regression, assert_score
     from nuggetjudge.records.calibration import Calibration
+    from nuggetjudge.records.comparison import Comparison
     from nuggetjudge.records.errors import EngineError, InputError, NuggetJudgeError
     from nuggetjudge.records.judgment import Judgment
     from nuggetjudge.scoring.api import ascore, score, validate
@@ -21,6 +24,7 @@ if TYPE_CHECKING:
 
 __all__ = [
     "Calibration",
+    "Comparison",
     "EngineError",
     "InputError",
     "Judgment",
@@ -28,7 +32,10 @@ __all__ = [
     "Scores",
     "acalibrate",
     "ascore",
+    "assert_no_regression",
+    "assert_score",
     "calibrate",
+    "compare",
     "correct",
     "export_questions",
     "extract",
@@ -39,6 +46,9 @@ __all__ = [
     "validate",
 ]
 _MODULES = {
+    "integrations.testing": ("assert_no_regression", "assert_score"),
+    "records.comparison": ("Comparison",),
+    "comparing.api": ("compare",),
     "calibration.api": ("acalibrate", "calibrate"),
     "calibration.correction": ("correct",),
     "calibration.fitting": ("fit",),

@@ -9,6 +9,7 @@ import typer
 from nuggetjudge.cli import (
     cache,
     calibrate,
+    compare,
     correct,
     data,
     extract,
@@ -32,6 +33,7 @@ app = typer.Typer(
 )
 for _command in (
     score.score,
+    compare.compare,
     extract.extract,
     calibrate.calibrate,
     sample.sample,

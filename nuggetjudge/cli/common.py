@@ -16,6 +16,7 @@ from nuggetjudge.records.errors import InputError
 
 BAD_INPUT = 2
 INCOMPLETE = 3
+GATE_FAILED = 4
 
 Out = Annotated[Path | None, Option(metavar="DIR", help="The folder for the results.")]
 Topics = Annotated[Path | None, Option(metavar="FILE", help="Topics: id and question.")]

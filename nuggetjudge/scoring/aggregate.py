@@ -42,15 +42,9 @@ class RunScores:
         self.judgments: list[Judgment] = []
         self._by_topic = {}
         for answer in answers:
-            judged = defaultdict(list)
-            for judgment in judgments[answer.run, answer.topic]:
-                judged[judgment.judge].append(judgment)
-            self.judgments += judged[judge.name]
-            self._by_topic[answer.topic] = (
-                score_answer(judge, judged[judge.name], policy)
-                | _joint_scores(judge, answer, inputs, judged, policy)
-                | _certain(judge.measures_by_rule(answer, inputs))
-            )
+            own = judgments[answer.run, answer.topic]
+            self.judgments += [judgment for judgment in own if judgment.judge == judge.name]
+            self._by_topic[answer.topic] = answer_scores(judge, answer, own, inputs, policy)
         self._blind = nothing_judged(self.judgments)
         scores = list(self._by_topic.values())
         further = (
@@ -104,6 +98,20 @@ def by_answer(judgments: Iterable[Judgment]) -> dict[tuple[str, str], list[Judgm
 def count_statuses(judgments: Iterable[Judgment]) -> dict[Status, int]:
     counts = Counter(judgment.status for judgment in judgments)
     return {status: counts[status] for status in STATUSES}
+
+
+def answer_scores(
+    judge: Judge, answer: Answer, judgments: Iterable[Judgment], inputs: Inputs, policy: Policy
+) -> AnswerScores:
+    """All of one judge's scores of an answer, from every judge's judgments of it."""
+    judged = defaultdict(list)
+    for judgment in judgments:
+        judged[judgment.judge].append(judgment)
+    return (
+        score_answer(judge, judged[judge.name], policy)
+        | _joint_scores(judge, answer, inputs, judged, policy)
+        | _certain(judge.measures_by_rule(answer, inputs))
+    )
 
 
 def score_answer(judge: Judge, judgments: Sequence[Judgment], policy: Policy) -> AnswerScores:
@@ -179,12 +187,12 @@ def run_mean(
 
 
 def interval(
-    values: Sequence[float], limits: tuple[float, float] = (0, 1)
+    values: Sequence[float], limits: tuple[float, float] = (0, 1), alpha: float = 0.05
 ) -> tuple[float, float] | None:
-    """Student's 95% interval for a mean of scores, kept within what a score can be."""
+    """Student's interval for a mean of scores, kept within what a score can be."""
     if (size := len(values)) < 2:
         return None
     centre = fmean(values)
     error = math.sqrt(math.fsum((value - centre) ** 2 for value in values) / (size - 1) / size)
-    margin = float(stdtrit(size - 1, 0.975)) * error
+    margin = float(stdtrit(size - 1, 1 - alpha / 2)) * error
     return max(limits[0], centre - margin), min(limits[1], centre + margin)

@@ -30,6 +30,8 @@ _COMMANDS = (
     "export_questions",
     "split_gold",
     "extract",
+    "compare",
+    "label",
 )
 _OPTIONS = (
     *EngineOptions.__annotations__,
@@ -39,6 +41,7 @@ _OPTIONS = (
         track study human judged sample repeats probes resamples seed size measure labels width
         rubric qrels reference pool kind search max_steps max_nuggets min_grade ungraded overwrite
         fetch refetch allow_host fetch_timeout fetch_max_mb source_policy ratings
+        runs gate margin allow_different_signatures
         """,
     ),
 )

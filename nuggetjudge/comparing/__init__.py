@@ -1,0 +1,1 @@
+"""Two runs side by side: what changed, whether it is real, and the gate."""

@@ -1,0 +1,1 @@
+"""nuggetjudge inside other tools."""

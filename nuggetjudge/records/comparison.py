@@ -1,0 +1,82 @@
+"""What changed between two runs, and whether it is real."""
+
+from typing import Literal
+
+from nuggetjudge.records.base import Record
+
+FORMAT_VERSION = 1
+
+
+class Move(Record):
+    topic: str
+    query: str = ""
+    before: float
+    after: float
+
+
+class Difference(Record):
+    """One measure of two runs, over the topics that both have."""
+
+    measure: str
+    lower_is_better: bool = False
+    topics: int
+    before: float
+    after: float
+    difference: float
+    """After less before."""
+    low: float | None
+    high: float | None
+    p: float
+    """Of the two-sided randomisation test."""
+    p_corrected: float = 1.0
+    """By Holm's method, over all differences of the comparison."""
+    wins: int
+    losses: int
+    ties: int
+    topics_needed: int | None
+    """To find a difference of this size four times in five. None if there is none."""
+    rose: tuple[Move, ...]
+    fell: tuple[Move, ...]
+
+
+class Change(Record):
+    """A nugget, gold part, criterion or citation that one run has more of."""
+
+    kind: str
+    topic: str
+    item: str
+    text: str
+    before: str
+    after: str
+
+
+class GateCheck(Record):
+    measure: str
+    difference: float
+    """With everything unjudged or missing at its worst. Negative is worse, for every measure."""
+    low: float
+    high: float
+    outcome: Literal["passed", "undecided", "failed"]
+    """Undecided passes: the topics can neither show a drop beyond the margin nor rule it out."""
+
+
+class RunPair(Record):
+    before: str
+    after: str
+    differences: tuple[Difference, ...]
+    gained: tuple[Change, ...] = ()
+    lost: tuple[Change, ...] = ()
+    gate: tuple[GateCheck, ...] = ()
+
+
+class Comparison(Record):
+    format_version: int = FORMAT_VERSION
+    pairs: tuple[RunPair, ...]
+    margin: float | None = None
+    """None without a gate."""
+    warnings: tuple[str, ...] = ()
+
+    @property
+    def passed(self) -> bool:
+        """False where the command exits with 4."""
+        return all(check.outcome != "failed" for pair in self.pairs for check in pair.gate)

@@ -1,0 +1,147 @@
+import json
+
+import numpy as np
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+from scipy import stats
+
+import nuggetjudge
+from nuggetjudge import InputError, assert_no_regression, assert_score, compare
+from nuggetjudge.comparing.gate import decide
+from nuggetjudge.comparing.paired import holm, randomisation_p, topics_needed
+from tests.helpers import cited, cli
+
+WORDS = ["alpha", "bravo", "charlie", "delta"]
+
+
+def scored(found, run="r", words=WORDS, **options):
+    """A run that has `found[i]` of topic i's nuggets."""
+    answers = [
+        {"run_id": run, "topic_id": f"t{i}", "answer": " ".join(["nothing", *words[:number]])}
+        for i, number in enumerate(found)
+    ]
+    nuggets = {f"t{i}": words for i in range(len(found))}
+    return nuggetjudge.score(answers, nuggets=nuggets, model="lexical", **options)
+
+
+def supported(docids, **options):
+    answers = [
+        cited(("Tides follow the Moon.", ["moon"]), ("Wind makes waves.", [docid]), topic=f"t{i}")
+        for i, docid in enumerate(docids)
+    ]
+    passages = {"moon": "Tides follow the Moon.", "wind": "Wind makes waves."}
+    return nuggetjudge.score(answers, passages=passages, model="lexical", **options)
+
+
+def test_the_difference_matches_scipy():
+    old, new = [1, 2, 0, 3, 1, 2, 2, 0], [3, 2, 2, 4, 0, 4, 3, 1]
+    [found] = compare(scored(old), scored(new), measure="nugget_all").pairs[0].differences
+    old, new = np.array(old) / 4, np.array(new) / 4
+    assert (found.low, found.high) == pytest.approx(stats.ttest_rel(new, old).confidence_interval())
+    exact = stats.permutation_test((new - old,), np.mean, permutation_type="samples")
+    assert found.p == found.p_corrected == pytest.approx(exact.pvalue)
+    assert (found.wins, found.losses, found.ties) == (6, 1, 1)
+    assert [move.topic for move in found.fell] == ["t4"]
+
+
+def test_a_flat_mean_does_not_hide_a_seesaw():
+    scored([4, 0] * 4, out="a"), scored([0, 4] * 4, out="b")
+    shown = cli("compare", "a", "b")
+    assert "+0.0000" in shown and "a seesaw" in shown
+    assert "Gained 16 nuggets" in shown and "Lost 16 nuggets" in shown
+
+
+def test_holm_and_topics_needed():
+    assert holm([0.01, 0.04, 0.03, 0.005]) == pytest.approx([0.03, 0.06, 0.06, 0.02])
+    spread = np.array([-1, 0, 1.0])
+    assert [topics_needed([*spread + effect]) for effect in (0.2, 0.5, 0.8)] == [199, 34, 15]
+    assert topics_needed([0.5, 0.5]) == 6
+    assert topics_needed([0.5, -0.5]) is None
+
+
+@given(st.lists(st.floats(-1, 1), min_size=1, max_size=20))
+def test_p_does_not_depend_on_the_direction(differences):
+    p = randomisation_p(differences, 0)
+    assert 0 < p <= 1
+    assert p == randomisation_p([-value for value in differences], 0)
+
+
+@pytest.mark.parametrize("topics", [5, 21, 100])
+@pytest.mark.parametrize("kind", ["smooth", "right or wrong", "skewed"])
+def test_equal_systems_seldom_fail_the_gate(topics, kind):
+    random = np.random.default_rng(topics)
+    ease = random.beta(*((0.3, 2) if kind == "skewed" else (2, 2)), (2000, topics))
+    items = 1 if kind == "right or wrong" else 12
+    gains = (random.binomial(items, ease) - random.binomial(items, ease)) / items
+    failed = np.mean([decide("m", own.tolist(), 0, 1).outcome == "failed" for own in gains])
+    assert failed <= 0.05
+
+
+def test_the_gate_has_its_own_status_and_a_margin():
+    scored([4, 4, 3, 4, 4, 3], out="a"), scored([3, 3, 2, 2, 3, 2], out="b")
+    assert "FAILED" in cli("compare", "a", "b", "--gate", status=4)
+    assert not compare("a", "b", margin=0.1).passed
+    assert compare("a", "b", margin=0.5).pairs[0].gate[0].outcome == "passed"
+    assert compare("a", "b", margin=0.3).pairs[0].gate[0].outcome == "undecided"
+    assert compare("b", "a", gate=True).passed
+    assert compare("a", "a", gate=True).passed
+    assert compare("a", "b").passed
+
+
+def test_breaking_the_judge_does_not_pass_the_gate():
+    result = compare(supported(["wind"] * 4), supported(["lost"] * 4), gate=True)
+    [pair] = result.pairs
+    assert pair.differences[0].difference == 0
+    assert pair.gate[0].difference == -0.5
+    assert not result.passed
+    assert {(change.item, change.after) for change in pair.lost} == {("wind", "not cited")}
+
+
+def test_different_signatures_are_refused_and_dropped_topics_count():
+    before, after = scored([4] * 8), scored([4] * 2)
+    assert "topics" in compare(before, after).warnings[0]
+    with pytest.raises(InputError, match="signatures differ"):
+        compare(before, after, gate=True)
+    assert not compare(before, after, gate=True, allow_different_signatures=True).passed
+
+
+def test_runs_in_one_folder():
+    answers = [
+        {"run_id": run, "topic_id": topic, "answer": text}
+        for run, text in {"x": "alpha", "y": "bravo", "z": "alpha bravo"}.items()
+        for topic in "12"
+    ]
+    nuggetjudge.score(answers, nuggets=dict.fromkeys("12", WORDS), model="lexical", out="o")
+    assert [(p.before, p.after) for p in compare("o", runs="y").pairs] == [("y", "x"), ("y", "z")]
+    assert compare("o:x", "o:z") == compare("o", runs="x,z")
+    assert json.loads(cli("compare", "o:x", "o:z", "--json"))["pairs"][0]["after"] == "z"
+    for arguments, message in (
+        (["o"], "--runs"),
+        (["o:x", "o:q"], "no run 'q'"),
+        (["p"], "folder"),
+    ):
+        with pytest.raises(InputError, match=message):
+            compare(*arguments)
+
+
+def test_markdown_keeps_text_as_text():
+    words = ["<img src=x> [a](https://e.example) | @team `b`"]
+    scored([1, 1], words=words, out="a"), scored([0, 0], words=words, out="b")
+    from markdown_it import MarkdownIt
+
+    page = MarkdownIt().enable("table").render(cli("compare", "a", "b", "--markdown"))
+    assert "<table>" in page and "&lt;img src=x&gt;" in page
+    assert not any(markup in page for markup in ("<img", "<a ", "<code", "@team", "https://"))
+
+
+def test_assertions_say_what_is_wrong():
+    result = scored([4, 1])
+    assert_score(result, "nugget_all", at_least=0.625, at_most=0.625)
+    with pytest.raises(AssertionError, match=r"(?s)0.6250; wanted at least 0.9.*t1.*none: bravo"):
+        assert_score(result, "nugget_all", at_least=0.9)
+    with pytest.raises(AssertionError, match="unjudged"):
+        assert_score(supported(["lost"]), "support_precision", at_least=0.9)
+    assert_no_regression(result, result)
+    with pytest.raises(AssertionError, match="Lost 12 nuggets"):
+        assert_no_regression(scored([4] * 3), scored([0] * 3))
