@@ -40,6 +40,7 @@ bench: .venv/.dev
 	$(BIN)/python -m benchmarks.resampling
 	$(BIN)/python -m benchmarks.set_answers
 	$(BIN)/python -m benchmarks.extraction
+	$(BIN)/python -m benchmarks.reports
 
 # The peer needs torch, which the product does not.
 bench-local: .venv/.dev

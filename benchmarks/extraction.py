@@ -30,7 +30,7 @@ def calls(folder: Path) -> None:
 
 def peer_calls() -> int:
     def reply(request: Request) -> Say:
-        if "vital" in request.body["messages"][-1]["content"].lower().partition("search query")[0]:
+        if "okay" in request.body["messages"][-1]["content"]:
             return Say(str(["okay"] * 10))
         return Say(str([f"Fact {word(n)}" for n in range(10 * (request.number + 1))]))
 
