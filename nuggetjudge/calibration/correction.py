@@ -3,6 +3,7 @@
 from collections import defaultdict
 from collections.abc import Mapping, Sequence
 from pathlib import Path
+from statistics import fmean
 from typing import Annotated
 
 import numpy as np
@@ -14,6 +15,7 @@ from nuggetjudge.calibration.pairing import is_bookkeeping
 from nuggetjudge.calibration.population import Population
 from nuggetjudge.calibration.sampling import RECOMMENDED_SIZE, read_sample
 from nuggetjudge.data.files import write_files
+from nuggetjudge.data.labels import peoples_files
 from nuggetjudge.data.rows import Source
 from nuggetjudge.records.calibration import Statistic
 from nuggetjudge.records.correction import CorrectedRun, Correction, Sample, SampledItem
@@ -23,7 +25,8 @@ from nuggetjudge.scoring.result import Scores
 
 CORRECTED = "corrected.json"
 _FEWEST_LABELS = 5
-_Labels = Sequence[tuple[SampledItem, float | None]]
+_Labels = Sequence[tuple[SampledItem, Sequence[float]]]
+"""Each item with the credits that its raters gave."""
 
 
 @command("correct")
@@ -35,21 +38,25 @@ def correct(
 ) -> Correction:
     """Correct an output folder's scores with people's labels, and write `corrected.json` there.
 
-    `labels` defaults to the sheets that `sample` wrote. `width` is that of the wanted interval.
+    `labels` defaults to those of the labelling page and of the sheets that `sample` wrote.
+    `width` is that of the wanted interval.
     """
     folder, warnings = Path(folder), Warnings()
     scores, drawn = Scores.load(folder), read_sample(folder)
-    redraw = f"Draw one with `nuggetjudge sample {folder}`, and label that"
+    redraw = f"Label one with `nuggetjudge label {folder}`"
     if drawn is None:
         problem = "no sample was drawn here, and labels chosen in another way give a biased score"
         raise InputError(problem, where=str(folder), fix=redraw)
     population = Population(scores, drawn.measure)
+    population.require_linear()
     if population.hash != drawn.population:
         problem = "its answers or references have changed since the sample was drawn"
         raise InputError(
             problem, where=str(folder), fix="Score the earlier ones again, or draw anew"
         )
-    source = sorted(folder.glob("sample-*.xlsx")) if labels is None else labels
+    if labels is None and not peoples_files(folder):
+        raise InputError("no item has a label yet", where=str(folder), fix=redraw)
+    source = peoples_files(folder) if labels is None else labels
     by_run = _sampled_labels(source, folder, drawn, warnings)
     runs = [
         _correct_run(run, by_run[run], population, scores.value(drawn.measure, run), width)
@@ -76,6 +83,9 @@ def _sampled_labels(
         k: j for k, j in human.judgments.items() if j.value is not None and not is_bookkeeping(j)
     }
     items = {(drawn.judge, item.run, item.topic, item.item): item for item in drawn.items}
+    if earlier := human.votes.keys() - items.keys():
+        warnings.add(f"{count(len(earlier), 'labelled item')} of another draw left out.")
+        given = {key: judgment for key, judgment in given.items() if key not in earlier}
     if foreign := [
         " ".join(filter(None, key[1:]))
         for key, judgment in given.items()
@@ -92,11 +102,12 @@ def _sampled_labels(
     if blank := len(items) - len(given):
         warnings.add(
             f"{blank:,} of the {len(items):,} sampled items have no label. That is sound if they "
-            "are the last rows of a sheet, and biased if hard ones were skipped."
+            "are the last in their order, and biased if hard ones were skipped."
         )
     by_run = defaultdict(list)
     for key, item in items.items():
-        by_run[item.run].append((item, given[key].value if key in given else None))
+        votes = human.votes.get(key) or ({"": given[key]} if key in given else {})
+        by_run[item.run].append((item, [vote.value or 0 for vote in votes.values()]))
     return by_run
 
 
@@ -104,7 +115,7 @@ def _correct_run(
     run: str, sampled: _Labels, population: Population, judge: float | None, width: float
 ) -> CorrectedRun:
     own = population.runs[run]
-    labelled = [(item, value) for item, value in sampled if value is not None]
+    labelled = [(item, credits) for item, credits in sampled if credits]
     facts = {"run": run, "labels": len(labelled), "items": len(own.judgments), "judge": judge}
     if not own.judgments:
         corrected = alone = Statistic(value=0, low=0, high=0)
@@ -120,7 +131,7 @@ def _correct_run(
             population.predictions(run),
             np.array([places[item.topic, item.item] for item, _ in labelled]),
             np.array([item.probability * answered for item, _ in labelled]),
-            np.array([population.counted(value) for _, value in labelled]),
+            np.array([fmean(map(population.counted, credits)) for _, credits in labelled]),
         )
         corrected, alone = within_bounds(helped, plain, float(own.shares.sum()))
         more = labels_needed(own.shares, len(labelled), helped.margin, width / 2) - len(labelled)

@@ -8,6 +8,7 @@ from pathlib import Path
 from nuggetjudge.calibration.agreement import Resampler
 from nuggetjudge.calibration.comparison import Comparison, ordered_measures, topic_groups
 from nuggetjudge.calibration.pairing import is_bookkeeping, pair_up, shared_scores, texts_differ
+from nuggetjudge.calibration.raters import add_saved_labels, raters_reading
 from nuggetjudge.calibration.reading import reading
 from nuggetjudge.calibration.sides import (
     Side,
@@ -15,13 +16,14 @@ from nuggetjudge.calibration.sides import (
     join_run_names,
     side_without_loose_labels,
 )
-from nuggetjudge.data.labels import read_labels
+from nuggetjudge.data import output
+from nuggetjudge.data.labels import peoples_files, read_labels
 from nuggetjudge.data.rows import Source, parts
 from nuggetjudge.engines.lexical import LexicalEngine
 from nuggetjudge.judges import JUDGES
 from nuggetjudge.judges.base import Case
 from nuggetjudge.records.calibration import Calibration
-from nuggetjudge.records.errors import InputError, Warnings, count, some
+from nuggetjudge.records.errors import InputError, Warnings, count, log, some
 from nuggetjudge.records.judgment import INPUT_LABELS, RULE, Key
 from nuggetjudge.scoring.ask import ask
 from nuggetjudge.scoring.cautions import warn_of_flags
@@ -37,6 +39,8 @@ def read_sides(human: Source, judged: Source, warnings: Warnings) -> tuple[Side,
     # The side that names its judges and credits goes first, so that the other can lean on it.
     for side, labels, other in sorted(order, key=lambda o: not all(label.judge for label in o[1])):
         add_loose_labels(side, labels, other)
+    add_saved_labels(first, files[0].saved, second, warnings)
+    add_saved_labels(second, files[1].saved, first, warnings)
     join_run_names(first, second, warnings)
     join_run_names(second, first, warnings)
     return first, second
@@ -44,6 +48,26 @@ def read_sides(human: Source, judged: Source, warnings: Warnings) -> tuple[Side,
 
 def _name(source: Source, default: str) -> str:
     return ", ".join(part.name for part in parts(source) if isinstance(part, Path)) or default
+
+
+def _peoples_labels(human: Source, judged: Source, warnings: Warnings) -> list[Source]:
+    """An output folder that people have labelled stands for their labels, not for its judge's."""
+    others = {part.resolve() for part in parts(judged) if isinstance(part, Path)}
+    found: list[Source] = []
+    for part in parts(human):
+        if isinstance(part, Path) and (part / output.JUDGMENTS).is_file():
+            files = read_labels(own, warnings) if (own := peoples_files(part)) else None
+            if files and (files.saved or any(given.label for given in files.labels)):
+                log.info("People's labels: %s", ", ".join(map(str, own)))
+                found += own
+                continue
+            if part.resolve() in others:
+                warnings.add(
+                    f"Nobody has labelled {part}, so its judge is compared with itself. "
+                    f"`nuggetjudge label {part}` collects labels."
+                )
+        found.append(part)
+    return found
 
 
 def compare_files(
@@ -54,13 +78,17 @@ def compare_files(
     seed: int,
     warnings: Warnings,
 ) -> Calibration:
-    human, judged = read_sides(human_source, judged_source, warnings)
+    people = _peoples_labels(human_source, judged_source, warnings)
+    human, judged = read_sides(people, judged_source, warnings)
     for side in (human, judged) if only else ():
         side.judgments = {key: j for key, j in side.judgments.items() if key[0] in (only or ())}
     _pair_lone_measures(human, judged, warnings)
     pairs = pair_up(human, judged)
     scores = shared_scores(human, judged, pairs)
     measures = ordered_measures(*scores)
+    # These judges' scores need every item of an answer, and the page shows only a sample.
+    sampled = [JUDGES[name] for name in JUDGES.keys() & {key[0] for key in human.votes}]
+    measures = [m for m in measures if all(j.itemwise or m not in j.measures for j in sampled)]
     _check_overlap(human, judged, len(pairs), bool(measures), warnings)
     if _importance_is_unknown(human, judged):
         measures = [m for m in measures if not m.startswith(("nugget_vital", "nugget_weighted"))]
@@ -83,7 +111,8 @@ def compare_files(
         judged.name = some(raters)
     warn_of_flags(judged.name, [pair.judged for pair in pairs.values()], warnings)
     result = comparison.evaluate(judged, rivals)
-    result = result.model_copy(update={"reading": reading(result, comparison.headline)})
+    words = *reading(result, comparison.headline), *raters_reading(human, judged, resamples, seed)
+    result = result.model_copy(update={"reading": words})
     return Calibration(
         **dict(result),
         headline=comparison.headline,

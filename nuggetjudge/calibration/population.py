@@ -9,11 +9,15 @@ import numpy as np
 from nuggetjudge.calibration.resampling import Array
 from nuggetjudge.judges import JUDGES
 from nuggetjudge.judges.base import Judge, strict
+from nuggetjudge.judges.set_answer import EXTRA
 from nuggetjudge.records.base import digest
 from nuggetjudge.records.errors import InputError
 from nuggetjudge.records.judgment import RULE, Judgment
 from nuggetjudge.scoring.aggregate import by_answer
 from nuggetjudge.scoring.result import Scores
+
+_PARTLY_LABELLED = ("set_answer", "credibility")
+"""Their items are not known in advance, but a person can label those that the judge has."""
 
 
 @dataclass(frozen=True)
@@ -24,17 +28,22 @@ class RunItems:
 
 
 class Population:
-    """Every measure is linear in its items' credits, and what a rule decided is 0."""
+    """A linear measure is a sum of its items' credits, in which what a rule decided is 0.
+
+    Under any other, items count alike: their labels can calibrate the judge, and not correct it.
+    """
 
     def __init__(self, scores: Scores, measure: str) -> None:
         judges = scores.summary.judges
+        measure = judges[measure].headline[0] if measure in judges else measure
         name = next((name for name, own in judges.items() if measure in own.measures), None)
         if name is None:
             known = ", ".join(m for own in judges.values() for m in own.measures)
             raise InputError(f"the scoring has no measure '{measure}'", fix=f"Choose from {known}")
         self.judge, self.measure = JUDGES[name](), measure
-        if not self.judge.linear:
-            raise InputError(f"{measure} cannot be corrected from a sample of items")
+        if not (self.judge.itemwise or name in _PARTLY_LABELLED):
+            problem = f"{measure} rests on no reading of a text, so there is nothing to label"
+            raise InputError(problem, fix="Choose another --measure")
         own = [judgment for judgment in scores.judgments if judgment.judge == name]
         self._credits = self.judge.rubric.credits | {j.label: j.value or 0 for j in own if j.label}
         answers = defaultdict(list)
@@ -48,6 +57,13 @@ class Population:
             )
             for run, found in answers.items()
         }
+
+    def require_linear(self) -> None:
+        if not self.judge.linear:
+            raise InputError(
+                f"{self.measure} cannot be corrected from a sample of items",
+                fix="`nuggetjudge label` and `calibrate` still measure its judge",
+            )
 
     @property
     def hash(self) -> str:
@@ -81,6 +97,10 @@ def _shares(
     judge: Judge, judgments: Sequence[Judgment], measure: str
 ) -> list[tuple[Judgment, float]] | None:
     """None if the answer has no score. A person can label what the judge failed on."""
+    if not judge.linear:
+        asked = (j for j in judgments if j.status == "judged" and j.rater != RULE)
+        # An extra is the judge's own find, and so has no other label to be given.
+        return [(j, 1.0) for j in asked if (j.judge, j.label) != ("set_answer", EXTRA)]
     zeros = [j if j.status == "unavailable" else j.labelled("", 0.0, j.rater) for j in judgments]
     if judge.measure(zeros)[measure] is None:
         return None

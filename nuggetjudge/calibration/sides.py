@@ -30,6 +30,8 @@ class Side:
     scores: list[output.ScoreRow] = field(default_factory=list)
     cases: dict[Key, Case] = field(default_factory=dict)
     """The texts behind the judgments, where they are known."""
+    votes: dict[Key, dict[str, Judgment]] = field(default_factory=dict)
+    """By rater, the labels of each item that was labelled on the page."""
 
     @property
     def runs(self) -> set[str]:

@@ -7,13 +7,15 @@ from dataclasses import dataclass, field
 from itertools import islice
 from pathlib import Path
 
-from nuggetjudge.data import output
+from nuggetjudge.data import journal, output
 from nuggetjudge.data.answers import ANSWER
 from nuggetjudge.data.fields import ANY_TOPIC, DOCID, RUN, Names, Row, Shape, plain
+from nuggetjudge.data.files import files_in
 from nuggetjudge.data.inputs import read_inputs
 from nuggetjudge.data.rows import Source, filled_lines, parts, read_rows
 from nuggetjudge.records.errors import InputError, Warnings
 from nuggetjudge.records.inputs import Inputs
+from nuggetjudge.records.judgment import Judgment
 
 _LABEL: Names = ("label", "human_label", "assignment", "verdict", "grade", "relevance", "rating")
 _ITEM: Names = ("item", "item_id", "nugget_id", *DOCID[:-1])
@@ -45,12 +47,26 @@ class LabelFiles:
     scores: list[output.ScoreRow] = field(default_factory=list)
     folders: list[Path] = field(default_factory=list)
     labelled_answers: Inputs | None = None
+    saved: list[Judgment] = field(default_factory=list)
+    """From the labelling page."""
+
+
+def sheets_in(folder: Path) -> list[Path]:
+    return sorted(folder.glob("sample-*.xlsx"))
+
+
+def peoples_files(folder: Path) -> list[Path]:
+    """Where `label` and `sample` keep people's labels in an output folder."""
+    saved = folder / journal.LABELS
+    return [*([saved] if journal.journals_in(saved) else []), *sheets_in(folder)]
 
 
 def read_labels(source: Source, warnings: Warnings) -> LabelFiles:
     found = LabelFiles()
     answers: list[Source] = []
-    for part in parts(source):
+    journals, others = _journals_apart(source)
+    found.saved = journal.read_journals(journals, warnings)
+    for part in others:
         if isinstance(part, Path) and (part / output.JUDGMENTS).is_file():
             found.folders.append(part)
         elif not (isinstance(part, Path) and _read_headerless(part, found, warnings)):
@@ -66,6 +82,26 @@ def read_labels(source: Source, warnings: Warnings) -> LabelFiles:
     if answers:
         found.labelled_answers = read_inputs(answers, warnings)
     return found
+
+
+def _journals_apart(source: Source) -> tuple[list[Path], list[Source]]:
+    journals: list[Path] = []
+    others: list[Source] = []
+    for part in parts(source):
+        if not isinstance(part, Path):
+            others.append(part)
+        elif part.is_file() and journal.is_journal(part):
+            journals.append(part)
+        elif not (part / output.JUDGMENTS).is_file() and any(
+            map(journal.is_journal, own := journal.journals_in(part))
+        ):
+            # A file that a kill cut short within its first line is a journal too.
+            own = [path for path in own if journal.is_journal(path) or path.stat().st_size < 40]
+            journals += own
+            others += [path for path in files_in(part) if path not in own]
+        else:
+            others.append(part)
+    return journals, others
 
 
 def _read_headerless(path: Path, found: LabelFiles, warnings: Warnings) -> bool:

@@ -71,6 +71,10 @@ class Judgment(Record):
     evidence: str | None = None
     reason: str | None = None
     repeat: int | None = None
+    other_run: str | None = None
+    """The run that `run` was compared with. The label is from the side of `run`."""
+    order: str | None = None
+    """Which was shown first, or on the left: `run_first` or `other_first`."""
     flags: tuple[str, ...] = ()
 
     @model_validator(mode="after")

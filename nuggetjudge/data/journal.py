@@ -1,0 +1,108 @@
+"""Labels saved one at a time: a file for each rater, to which lines are only ever added."""
+
+import json
+import os
+import re
+from collections.abc import Iterable, Iterator
+from datetime import UTC, datetime
+from pathlib import Path
+
+from pydantic import ValidationError
+
+from nuggetjudge.data.files import open_bytes
+from nuggetjudge.records.base import digest
+from nuggetjudge.records.errors import InputError, Warnings
+from nuggetjudge.records.judgment import Judgment
+
+LABELS, PREFERENCES = "labels", "preferences"
+"""Folders of journals, inside an output folder."""
+FORMAT_VERSION = 1
+_START = '{"format_version":'
+"""Of every line. It cannot stand inside one, where quotation marks are escaped."""
+
+
+def journal_path(folder: Path, rater: str) -> Path:
+    """Names that a file system would refuse, or take for one another, get a hash."""
+    safe = re.sub(r"[^a-z0-9]+", "-", rater.lower()).strip("-")[:40]
+    return folder / (f"{safe}.jsonl" if safe == rater else f"{safe}_{digest(rater, 6)}.jsonl")
+
+
+def journals_in(folder: Path) -> list[Path]:
+    return sorted(path for path in folder.glob("[!.]*.jsonl") if path.is_file())
+
+
+def is_journal(path: Path) -> bool:
+    with open_bytes(path) as file:
+        head = file.read(4096)
+    return b'"format_version"' in head and b'"saved_at"' in head
+
+
+def append(path: Path, judgment: Judgment) -> None:
+    """Returns once the line is on the disk. One write in append mode mixes with no other."""
+    stamp = {"format_version": FORMAT_VERSION, "saved_at": datetime.now(UTC).isoformat()}
+    fields = {name: value for name, value in judgment if value not in (None, ())}
+    line = json.dumps(stamp | fields | {"label": judgment.label, "value": judgment.value}) + "\n"
+    try:
+        path.parent.mkdir(exist_ok=True)
+        with path.open("a+b", buffering=0) as file:
+            if size := file.seek(0, os.SEEK_END):
+                file.seek(size - 1)
+                line = line if file.read(1) == b"\n" else "\n" + line
+            if file.write(line.encode()) < len(line):
+                raise OSError(0, "the disk is full")
+            os.fsync(file.fileno())
+        if not size and os.name == "posix":
+            _sync_folders(path.parent, path.parent.parent)
+    except OSError as error:
+        raise InputError(f"the label was not saved ({error.strerror})", where=str(path)) from None
+
+
+def _sync_folders(*folders: Path) -> None:
+    for folder in folders:
+        descriptor = os.open(folder, os.O_RDONLY)
+        try:
+            os.fsync(descriptor)
+        finally:
+            os.close(descriptor)
+
+
+def read_journals(paths: Iterable[Path], warnings: Warnings) -> list[Judgment]:
+    """Each rater's last word on each text, oldest first, without what was taken back."""
+    latest: dict[object, Judgment] = {}
+    for path in paths:
+        for judgment in _entries(path, warnings):
+            place = judgment.rater, judgment.key, judgment.content_hash
+            latest.pop(place, None)
+            latest[place] = judgment
+    return [judgment for judgment in latest.values() if judgment.value is not None]
+
+
+def _entries(path: Path, warnings: Warnings) -> Iterator[Judgment]:
+    with open_bytes(path) as file:
+        text = file.read().decode("utf-8-sig")
+    fix = "Mend or remove the line"
+    for number, written in enumerate(text.split("\n"), 1):
+        if not (line := written.strip("\0 \t\r")):
+            continue
+        where = f"{path}, line {number}"
+        fields = _parsed(line) or _parsed(line[max(line.rfind(_START), 0) :])
+        if fields is None:
+            if not _START.startswith(line[: len(_START)]):
+                raise InputError("this is not a saved label", where=where, fix=fix)
+            warnings.add(f"{where} is cut off or damaged, and is left out.")
+        elif fields.get("format_version") != FORMAT_VERSION:
+            problem = f"expected {FORMAT_VERSION}; a later release may have written this"
+            raise InputError(problem, where=where, field="format_version", fix="Upgrade to read it")
+        else:
+            try:
+                yield Judgment.model_validate(fields)
+            except ValidationError as error:
+                raise InputError.from_validation(error, where, fix) from None
+
+
+def _parsed(line: str) -> dict[str, object] | None:
+    try:
+        value = json.loads(line)
+    except (ValueError, RecursionError):
+        return None
+    return value if isinstance(value, dict) else None

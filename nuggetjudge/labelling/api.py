@@ -1,0 +1,118 @@
+"""`label`, as the command line calls it."""
+
+import getpass
+import shlex
+import threading
+import webbrowser
+from collections.abc import Mapping
+from contextlib import suppress
+from pathlib import Path
+from typing import Annotated
+
+from pydantic import Field
+
+from nuggetjudge.calibration.raters import by_rater, pair_sentences, rater_pairs
+from nuggetjudge.calibration.sampling import RECOMMENDED_SIZE
+from nuggetjudge.data import output
+from nuggetjudge.data.files import check_writable, write_files
+from nuggetjudge.engines.options import Names, Positive
+from nuggetjudge.judges import JUDGES
+from nuggetjudge.labelling.claims import claims_deck
+from nuggetjudge.labelling.deck import Sitting
+from nuggetjudge.labelling.pairs import pairs_deck, wins_by_run
+from nuggetjudge.labelling.server import LabelServer
+from nuggetjudge.records.errors import InputError, Warnings
+from nuggetjudge.records.judgment import INPUT_LABELS, RULE
+from nuggetjudge.records.labelling import Labelling
+from nuggetjudge.report.terminal import show, table
+from nuggetjudge.scoring.calling import command
+
+
+@command("label")
+def label(
+    folder: Path | str,
+    *,
+    rater: str | None = None,
+    port: Annotated[int, Field(ge=0, le=65535)] = 0,
+    size: Positive | None = None,
+    measure: str | None = None,
+    judge_rubric: Mapping[str, Path | str] | None = None,
+    browser: bool = True,
+    pairs: bool = False,
+    runs: Names | None = None,
+) -> None:
+    """Serve the labelling page for an output folder, until interrupted."""
+    folder, rater, warnings = Path(folder).expanduser(), _rater_name(rater), Warnings()
+    if not (folder / output.SUMMARY).is_file():
+        fix = "Give the --out folder of `nuggetjudge score`"
+        raise InputError("it holds no scoring", where=str(folder), fix=fix)
+    check_writable(folder)
+    if runs and not pairs:
+        raise InputError("--runs chooses the runs for --pairs", fix="Add --pairs")
+    if pairs and measure:
+        raise InputError("--pairs compares whole answers", fix="Leave out --measure")
+    deck = (
+        pairs_deck(folder, runs, size or RECOMMENDED_SIZE, rater, warnings)
+        if pairs
+        else claims_deck(folder, size, measure, judge_rubric or {}, warnings)
+    )
+    sitting = Sitting(deck, folder, rater, warnings)
+    shown: list[Labelling] = []
+
+    def conclude() -> None:
+        result = _result(sitting, pairs)
+        if result.raters and result not in shown[-1:]:
+            shown.append(result)
+            content = [result.model_dump_json(indent=1), "\n"]
+            write_files(folder, {f"{deck.mode}-summary.json": content})
+            show("", *_result_lines(result), *_next_steps(sitting, folder))
+
+    progress = f"{rater} has labelled {len(sitting.labelled()):,} of {len(deck.cards):,}"
+    with LabelServer(sitting, port, conclude) as server, suppress(KeyboardInterrupt):
+        show(f"Label at {server.address}", f"{progress}. Each is saved at once; Ctrl+C stops.")
+        if browser:  # A browser in the terminal would not return.
+            threading.Thread(target=webbrowser.open, args=[server.address], daemon=True).start()
+        server.serve_forever()
+    conclude()
+
+
+def _rater_name(given: str | None) -> str:
+    name = given
+    if name is None:
+        with suppress(OSError, KeyError):
+            name = getpass.getuser()
+    name = " ".join((name or "").split())
+    if name in ("", RULE, INPUT_LABELS) or not name.isprintable():
+        raise InputError(f"'{name}' cannot be a rater's name", fix="Give one with --rater")
+    return name
+
+
+def _result(sitting: Sitting, pairs: bool) -> Labelling:
+    saved = sitting.saved()
+    raters = by_rater(saved)
+    return Labelling(
+        items=len(sitting.deck.cards),
+        raters={name: len(own) for name, own in raters.items()},
+        agreement=rater_pairs(raters),
+        wins=wins_by_run(saved) if pairs else (),
+    )
+
+
+def _result_lines(result: Labelling) -> list[str]:
+    lines = [f"{name}: {n:,} of {result.items:,} labelled" for name, n in result.raters.items()]
+    lines += pair_sentences(result.agreement)
+    if rows := [
+        [w.run, *(f"{round(n, 1):g}" for n in (w.wins, w.ties, w.losses)), f"{w.share:.2f}"]
+        for w in result.wins
+    ]:
+        lines += ["", *table(["run", "wins", "ties", "losses", "share won"], rows), ""]
+    return lines
+
+
+def _next_steps(sitting: Sitting, folder: Path) -> list[str]:
+    lines = [f"Saved in {sitting.path.parent}"]
+    if judge := JUDGES.get(sitting.deck.cards[0].place.judge):
+        own, out = shlex.quote(str(folder)), shlex.quote(str(folder / "calibration"))
+        lines.append(f"Next: nuggetjudge calibrate --human {own} --judged {own} --out {out}")
+        lines += [f"      nuggetjudge correct {own}"] if judge.linear else []
+    return lines

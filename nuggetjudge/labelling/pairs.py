@@ -1,0 +1,94 @@
+"""Two runs' answers to one topic, side by side, for a preference."""
+
+from collections import Counter, defaultdict
+from collections.abc import Sequence
+from heapq import nsmallest
+from itertools import combinations
+from pathlib import Path
+
+from nuggetjudge.data import journal, output
+from nuggetjudge.labelling.deck import Card, Choice, Deck, Panel
+from nuggetjudge.records.base import digest
+from nuggetjudge.records.errors import InputError, Warnings, count, some
+from nuggetjudge.records.inputs import Answer, Inputs
+from nuggetjudge.records.judgment import Judgment, content_hash
+from nuggetjudge.records.labelling import Wins
+
+PAIRWISE = "pairwise"
+_WIN, _TIE, _LOSS = ("win", 1.0), ("tie", 0.5), ("loss", 0.0)
+_CHOICES = (
+    Choice("left", "A is better."),
+    Choice("tie", "Neither is better."),
+    Choice("right", "B is better."),
+)
+_INSTRUCTIONS = (
+    "Choose the answer that would better serve the person who asked: more correct, more complete "
+    "and clearer. Length alone is no merit. The sides are drawn anew for each pair."
+)
+
+
+def side_text(answer: Answer) -> str:
+    """All that one side shows. Empty where there is nothing to compare."""
+    return answer.text.strip()
+
+
+def pairs_deck(
+    folder: Path, runs: Sequence[str] | None, size: int, rater: str, warnings: Warnings
+) -> Deck:
+    inputs = output.read_json(folder / output.INPUTS, Inputs)
+    chosen = set(runs or inputs.runs)
+    if unknown := chosen - set(inputs.runs):
+        fix = f"There are {some(inputs.runs, 20)}"
+        raise InputError(f"there is no run '{min(unknown)}'", where=str(folder), fix=fix)
+    by_topic: dict[str, list[Answer]] = defaultdict(list)
+    for answer in sorted(inputs.answers, key=lambda answer: answer.run):
+        wanted = inputs.topics is None or answer.topic in inputs.topics
+        if wanted and answer.run in chosen and side_text(answer):
+            by_topic[answer.topic].append(answer)
+    drawn = nsmallest(
+        (size * len(chosen) + 1) // 2,
+        (pair for answers in by_topic.values() for pair in combinations(answers, 2)),
+        key=lambda pair: digest([pair[0].topic, pair[0].run, pair[1].run]),
+    )
+    if not drawn:
+        problem = "--pairs needs two runs that answer the same topic"
+        raise InputError(problem, where=str(folder), fix="Score them into one folder")
+    if absent := sum(len(chosen) - len(answers) for answers in by_topic.values()):
+        warnings.add(f"{count(absent, 'answer')} empty or missing, and so in no pair.")
+    cards = [_card(first, second, inputs, rater) for first, second in drawn]
+    return Deck(journal.PREFERENCES, "Which answer is better?", _INSTRUCTIONS, _CHOICES, cards)
+
+
+def _card(first: Answer, second: Answer, inputs: Inputs, rater: str) -> Card:
+    # Sides differ between raters, or a shared leaning to the left would pass for agreement.
+    swapped = int(digest(["side", rater, first.topic, first.run, second.run]), 16) % 2
+    texts = side_text(first), side_text(second)
+    place = Judgment(
+        run=first.run,
+        other_run=second.run,
+        item=second.run,
+        topic=first.topic,
+        judge=PAIRWISE,
+        status="unavailable",
+        order="other_first" if swapped else "run_first",
+        content_hash=content_hash(*texts),
+    )
+    left, right = (second, first) if swapped else (first, second)
+    outcomes = (_LOSS, _TIE, _WIN) if swapped else (_WIN, _TIE, _LOSS)
+    return Card(
+        place,
+        inputs.query(left) or inputs.query(right),
+        (Panel("Answer A", side_text(left)), Panel("Answer B", side_text(right))),
+        {choice.name: outcome for choice, outcome in zip(_CHOICES, outcomes, strict=True)},
+    )
+
+
+def wins_by_run(preferences: Sequence[Judgment]) -> tuple[Wins, ...]:
+    raters = Counter(judgment.key for judgment in preferences)
+    tally: dict[str, dict[float, float]] = defaultdict(lambda: defaultdict(float))
+    for judgment in preferences:
+        value = judgment.value or 0
+        for run, own in ((judgment.run, value), (judgment.other_run, 1 - value)):
+            tally[run or ""][own] += 1 / raters[judgment.key]
+    found = (Wins(run=run, wins=n[1], ties=n[0.5], losses=n[0]) for run, n in tally.items())
+    return tuple(sorted(found, key=lambda wins: (-wins.share, wins.run)))
