@@ -25,12 +25,12 @@ from nuggetjudge.engines.options import EngineOptions, Names, Positive, Seed
 from nuggetjudge.records.calibration import Calibration, RaterAgreement, StoredCalibration
 from nuggetjudge.records.errors import InputError, Warnings, log
 from nuggetjudge.records.tasks import Usage
+from nuggetjudge.report.api import page_for
 from nuggetjudge.scoring.api import check_output
 from nuggetjudge.scoring.calling import asynchronous, command
 from nuggetjudge.scoring.plan import load_judges
 from nuggetjudge.scoring.trust import CalibrationStore
 
-CALIBRATION = "calibration.json"
 _PROBES_OF_A_KIND = 50
 RubricFiles = Mapping[str, Path | str | Sequence[Path | str]]
 
@@ -64,7 +64,7 @@ def calibrate(
         raise InputError("name a study, or give both --human and --judged", fix="Not both ways")
     folder = None if out is None or dry_run else Path(out).expanduser()
     if folder:
-        check_output(folder, [CALIBRATION], [human, judged])
+        check_output(folder, [output.CALIBRATION, output.REPORT], [human, judged])
         if study and (folder / output.SUMMARY).exists():
             problem = "it holds a scoring, whose judgments a study would overwrite"
             raise InputError(problem, where=str(folder), fix="Choose another --out")
@@ -115,7 +115,8 @@ def calibrate(
             if own.labels.kappa.value is not None and not own.counts["failed"]:
                 CalibrationStore(root).keep(rater.judge, rater.engine, _stored(result, own))
     if folder:
-        write_files(folder, files | {CALIBRATION: [result.model_dump_json(indent=1), "\n"]})
+        files[output.CALIBRATION] = [result.model_dump_json(indent=1), "\n"]
+        write_files(folder, {output.REPORT: page_for(folder, result), **files})
     return result
 
 

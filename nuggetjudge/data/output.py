@@ -15,13 +15,15 @@ from nuggetjudge.records.inputs import Inputs
 from nuggetjudge.records.judgment import Judgment
 from nuggetjudge.records.summary import FORMAT_VERSION, Summary
 
-SCORES, JUDGMENTS, INPUTS, SUMMARY = FILES = (
+SCORES, JUDGMENTS, INPUTS, REPORT, SUMMARY = FILES = (
     "scores.tsv",
     "judgments.jsonl",
     "judged-inputs.json",
+    "report.html",
     "summary.json",
 )
 HUMAN = "human.jsonl"
+CALIBRATION = "calibration.json"
 _ALWAYS_WRITTEN = ("run", "label", "value", "content_hash")
 Model = TypeVar("Model", bound=BaseModel)
 
@@ -49,11 +51,13 @@ def write_output(
     rows: Iterable[ScoreRow],
     judgments: Iterable[Judgment],
     inputs: Inputs,
+    report: bytes,
 ) -> None:
-    contents = {
+    contents: dict[str, Iterable[str] | bytes] = {
         SCORES: (f"{r.run}\t{r.topic}\t{r.measure}\t{r.value}\n" for r in rows),
         JUDGMENTS: judgment_lines(judgments),
         INPUTS: [inputs.model_dump_json(exclude_defaults=True), "\n"],
+        REPORT: report,
         SUMMARY: [summary.model_dump_json(indent=1), "\n"],
     }
     write_files(folder, contents)

@@ -21,7 +21,7 @@ def leaderboard_lines(summary: Summary) -> list[str]:
         counts = ", ".join(f"{number:,} {status}" for status, number in judge.counts.items())
         lines += ["", *table(header, rows)]
         lines += [f"{count(len(judge.topics), 'topic')}; {counts}", summary.signature[name]]
-        lines += _trust(judge)
+        lines += trust_lines(judge)
         if gaps:
             lines.append(f"possible: {judge.headline[0]} with the unjudged at its worst, and best.")
     if len(summary.leaderboard) == 1:
@@ -61,7 +61,7 @@ def _details(standing: Standing, summary: Summary) -> list[str]:
     return lines
 
 
-def _trust(judge: JudgeSummary) -> list[str]:
+def trust_lines(judge: JudgeSummary) -> list[str]:
     if not judge.calibrations:
         return (
             [f"uncalibrated; to change that: {judge.calibrate_with}"]

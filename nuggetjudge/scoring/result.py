@@ -11,6 +11,8 @@ from nuggetjudge.records.errors import InputError, Warnings, some
 from nuggetjudge.records.inputs import Inputs
 from nuggetjudge.records.judgment import Judgment
 from nuggetjudge.records.summary import Summary
+from nuggetjudge.report.api import page_for
+from nuggetjudge.report.html.page import Scoring
 
 if TYPE_CHECKING:
     import pandas as pd
@@ -54,7 +56,8 @@ class Scores:
         return pd.DataFrame(self._rows, columns=output.ScoreRow._fields)
 
     def save(self, out: PathLike) -> None:
-        output.write_output(Path(out), self.summary, self._rows, self.judgments, self._inputs)
+        scoring = Scoring(self.summary, self._rows, self.judgments, self._inputs)
+        output.write_output(Path(out), *scoring, page_for(Path(out), scoring))
 
     @classmethod
     def load(cls, folder: PathLike) -> "Scores":
