@@ -215,6 +215,17 @@ def correction_table() -> None:
     fill("docs/agreement.md", "correction", header, rows)
 
 
+def extraction_table() -> None:
+    found, vital = calibrate("trec-rag-2024-extraction"), "nugget_vital_strict"
+    figures = {
+        f"Tau, {vital}": found.measures[vital].tau_run,
+        "Tau, nugget_all_strict": found.measures["nugget_all_strict"].tau_run,
+        "Tau of answer length": found.baselines["length"].measures[vital].tau_run,
+        "NIST's vital nuggets covered": found.figures["covered_in_full"],
+    }
+    fill("docs/agreement.md", "extraction", [*figures], [[*map(statistic, figures.values())]])
+
+
 def ship() -> None:
     shutil.rmtree(SHIPPED, ignore_errors=True)
     own, shipped = CalibrationStore(cache_root(None)), CalibrationStore(SHIPPED.parent)
@@ -240,6 +251,7 @@ if __name__ == "__main__":
         probe_table(found)
         opus_table(Path(scratch, "trec-rag-2024-support"))
     set_answer_tables()
+    extraction_table()
     ship()
     plain_table()
     correction_table()
