@@ -30,10 +30,11 @@ from nuggetjudge.scoring.cautions import warn_of_flags
 
 
 def read_sides(human: Source, judged: Source, warnings: Warnings) -> tuple[Side, Side]:
-    files = [read_labels(source, warnings) for source in (human, judged)]
+    people = _peoples_labels(human, judged, warnings)
+    files = [read_labels(source, warnings) for source in (people, judged)]
     first, second = (
         side_without_loose_labels(_name(source, default), own, warnings)
-        for source, default, own in zip((human, judged), ("human", "judged"), files, strict=True)
+        for source, default, own in zip((people, judged), ("human", "judged"), files, strict=True)
     )
     order = [(first, files[0].labels, second), (second, files[1].labels, first)]
     # The side that names its judges and credits goes first, so that the other can lean on it.
@@ -78,8 +79,7 @@ def compare_files(
     seed: int,
     warnings: Warnings,
 ) -> Calibration:
-    people = _peoples_labels(human_source, judged_source, warnings)
-    human, judged = read_sides(people, judged_source, warnings)
+    human, judged = read_sides(human_source, judged_source, warnings)
     for side in (human, judged) if only else ():
         side.judgments = {key: j for key, j in side.judgments.items() if key[0] in (only or ())}
     _pair_lone_measures(human, judged, warnings)

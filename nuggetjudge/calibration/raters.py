@@ -10,7 +10,7 @@ from nuggetjudge.calibration.sides import Side
 from nuggetjudge.records.base import digest
 from nuggetjudge.records.calibration import LabelAgreement
 from nuggetjudge.records.errors import InputError, Warnings, count
-from nuggetjudge.records.judgment import Judgment, Key
+from nuggetjudge.records.judgment import RULE, Judgment, Key
 from nuggetjudge.records.labelling import RaterPair
 
 
@@ -18,7 +18,7 @@ def add_saved_labels(
     side: Side, saved: Sequence[Judgment], other: Side, warnings: Warnings
 ) -> None:
     """An item counts once, by a rater drawn at random: a vote would flatter the judge."""
-    current = [j for j in saved if not texts_differ(j, other.judgments.get(j.key, j))]
+    current = [j for j in saved if _still_holds(j, other.judgments.get(j.key, j))]
     if saved and not current and all(j.value is None for j in side.judgments.values()):
         problem = "every text has changed since it was labelled"
         raise InputError(problem, where=side.name, fix="Label the present ones")
@@ -34,6 +34,11 @@ def add_saved_labels(
         side.judgments[key] = votes[min((digest([key, rater]), rater) for rater in votes)[1]]
 
 
+def _still_holds(label: Judgment, present: Judgment) -> bool:
+    """The page shows nothing that a rule decides, so such an answer has been dropped since."""
+    return present.rater != RULE and not texts_differ(label, present)
+
+
 def by_rater(judgments: Iterable[Judgment]) -> dict[str, dict[Key, Judgment]]:
     raters: dict[str, dict[Key, Judgment]] = defaultdict(dict)
     for judgment in judgments:
@@ -47,6 +52,7 @@ def rater_pairs(
     found = []
     for (first, ours), (second, theirs) in combinations(raters.items(), 2):
         shared = [Pair(j, theirs[key]) for key, j in ours.items() if key in theirs]
+        shared = [pair for pair in shared if not texts_differ(pair.human, pair.judged)]
         for judge in sorted({pair.human.judge for pair in shared}):
             labels = _agreement([p for p in shared if p.human.judge == judge], resamples, seed)
             found.append(RaterPair(judge=judge, first=first, second=second, labels=labels))

@@ -16,7 +16,7 @@ def label(
     ] = None,
     port: Annotated[int | None, Option(metavar="N", help="[default: a free one]")] = None,
     size: Annotated[
-        int | None, Option(metavar="N", help="Labels or pairs a run. [default: 50]")
+        int | None, Option(metavar="N", help="Items, or pairs, for each run. [default: 50]")
     ] = None,
     measure: Annotated[
         str | None,

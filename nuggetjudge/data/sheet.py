@@ -3,7 +3,6 @@
 import io
 from collections.abc import Sequence
 from dataclasses import dataclass
-from typing import Any
 
 from nuggetjudge.data.tables import TEXT_STAYS_TEXT
 from nuggetjudge.records.judgment import Judgment
@@ -21,13 +20,6 @@ class SheetRow:
     text: str
 
 
-def write_text(sheet: Any, row: int, column: int, text: str, *style: object) -> Any:
-    """Whatever its options, XlsxWriter takes `{=...}` for a formula and `<r>...</r>` for XML."""
-    if not text:
-        return None
-    return sheet.write_string(row, column, text + " " * text.endswith("</r>"), *style)
-
-
 def labelling_sheet(rows: Sequence[SheetRow], rubric: Rubric) -> bytes:
     """The judge's verdict is absent and the run's name hidden, so that neither sways the label."""
     import xlsxwriter
@@ -39,8 +31,6 @@ def labelling_sheet(rows: Sequence[SheetRow], rubric: Rubric) -> bytes:
         book.add_format({"bold": True}),
     )
     sheet, guide = book.add_worksheet("Labels"), book.add_worksheet("How to label")
-    for page in (sheet, guide):
-        page.add_write_handler(str, write_text)
     pieces = [windows(row.text, _CELL_CHARACTERS, overlap=0) for row in rows]
     more = [f"continued {number}" for number in range(1, max(map(len, pieces)))]
     sheet.write_row(0, 0, [*_PLACE, "label", "question", "claim", rubric.text_name, *more], bold)

@@ -17,9 +17,9 @@ from nuggetjudge.records.labelling import Wins
 PAIRWISE = "pairwise"
 _WIN, _TIE, _LOSS = ("win", 1.0), ("tie", 0.5), ("loss", 0.0)
 _CHOICES = (
-    Choice("left", "A is better."),
-    Choice("tie", "Neither is better."),
-    Choice("right", "B is better."),
+    Choice("left", "Answer A"),
+    Choice("tie", "Neither"),
+    Choice("right", "Answer B"),
 )
 _INSTRUCTIONS = (
     "Choose the answer that would better serve the person who asked: more correct, more complete "

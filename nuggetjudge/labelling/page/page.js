@@ -24,13 +24,14 @@ function choiceButton({ name, meaning }, index) {
 
 function panel({ title, text, before }) {
   const body = element("p", text ? "text" : "muted", text || "No text is at hand.");
-  const context = before ? [element("p", "before muted small", `It follows: ${before}`)] : [];
+  const context = before ? [element("p", "before muted small", `Sentence before: ${before}`)] : [];
   body.dir = "auto";
   return element("section", "card", element("h2", "", title), body, ...context);
 }
 
 function setUp() {
   document.body.className = view.mode;
+  document.querySelector("details").open = view.done === 0;
   byId("rater").textContent = view.rater;
   byId("prompt").textContent = view.prompt;
   byId("instructions").textContent = view.instructions.trim().replace(/(?<!\n)\n(?!\n)/g, " ");
@@ -49,6 +50,7 @@ function render() {
   for (const id of ["card", "choices", "prompt"]) byId(id).hidden = !card;
   byId("asked").hidden = !card?.question;
   byId("question").textContent = card?.question ?? "";
+  byId("question").classList.toggle("long", card?.question.length > 160);
   byId("panels").replaceChildren(...(card?.panels ?? []).map(panel));
   window.scrollTo(0, 0);
 }
