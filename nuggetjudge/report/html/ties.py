@@ -6,6 +6,8 @@ from scipy.special import stdtr
 Grid = list[list[float | None]]
 """By run, then by topic."""
 _LEVEL = 0.05
+_NOISE = 5e-6
+"""Of rounding: the scores come with six decimals."""
 
 
 def told_apart(scores: Grid) -> list[str]:
@@ -33,7 +35,16 @@ def _paired(differences: np.ndarray) -> tuple[np.ndarray, np.ndarray, np.ndarray
         mean = np.nansum(differences, axis=1) / size
         variance = np.nansum((differences - mean[:, None]) ** 2, axis=1) / (size - 1)
         p = 2 * stdtr(size - 1, -np.abs(mean) / np.sqrt(variance / size))
-    # A few equal differences have no variance, and t would call them certain. No p-value may be
-    # below the chance that all of them fall the same way.
-    floor = 2.0 ** (1 - (np.abs(differences) > 1e-9).sum(axis=1))
-    return np.clip(np.maximum(np.nan_to_num(p, nan=1), floor), 0, 1), mean, size > 1
+    return np.minimum(np.maximum(np.nan_to_num(p, nan=1), _floor(differences)), 1), mean, size > 1
+
+
+def _floor(differences: np.ndarray) -> np.ndarray:
+    """t is too sure where differences are very few, or repeat as right-or-wrong scores make them.
+
+    There, no p-value may be below the chance that all of them fall the same way.
+    """
+    sizes = np.sort(np.abs(np.nan_to_num(differences)), axis=1)
+    differing = (sizes > _NOISE).sum(axis=1)
+    distinct = (np.diff(sizes, axis=1, prepend=0) > _NOISE).sum(axis=1)
+    one_way = 2.0 ** (1 - differing)
+    return np.where((one_way > _LEVEL) | (2 * distinct <= differing), one_way, 0)

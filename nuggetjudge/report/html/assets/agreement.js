@@ -54,16 +54,19 @@ function statisticsCard(raters, rater, measure) {
 
 function agreementCards(raters, rater, measure) {
   const [biases, probes] = [Object.keys(rater.bias), Object.entries(rater.probes)];
-  return [
-    statisticsCard(raters, rater, measure),
+  const leanings = [
     biases.length > 0 && card("Bias",
       sideBySide("Leaning", raters, biases.map((key) => [BIASES[key] ?? spaced(key), (own) => own.bias[key]]))),
-    probes.length > 0 && card("Probes", h("p.muted", "Made-up cases whose right label is known, and the share of each that got credit."), table([
+    probes.length > 0 && card("Probes", h("p.muted", "The share of test cases that got credit. Only “unchanged true” deserves full credit."), table([
       { title: "Probe", kind: "name", cell: ([name]) => spaced(name) },
       { title: "Cases", kind: "number", cell: ([, probe]) => whole(probe.n) },
       { title: "Full credit", kind: "number", cell: ([, probe]) => estimate(probe.full_credit, "undefined") },
       { title: "Any credit", kind: "number", cell: ([, probe]) => estimate(probe.any_credit, "undefined") },
     ], probes)),
+  ].filter(Boolean);
+  return [
+    statisticsCard(raters, rater, measure),
+    leanings.length > 0 && h(raters.length > 1 || leanings.length < 2 ? "div" : "div.halves", leanings),
     rater.cascade.length > 0 && card("Cascade", table([
       { title: "--cascade", cell: (point) => String(point.threshold) },
       { title: `Sent to ${rater.rater}`, kind: "number", cell: (point) => percent(point.share_sent, 1) },

@@ -64,6 +64,8 @@ function calibrationView(state) {
   const rater = raters.find((own) => own.rater === state.rater) ?? calibration;
   const names = Object.keys(rater.measures);
   const measure = [state.measure, calibration.headline, ...names].find((name) => names.includes(name));
+  const { calls, cost } = calibration.usage;
+  const counts = statusCounts(rater.counts);
   const charts = [scoresCard(rater, measure), confusionCard(rater)].filter(Boolean);
   return [
     h("div.heading", h("h2", { dir: "auto" }, `${rater.rater} against people`, calibration.study && ` on ${calibration.study}`), controls(
@@ -77,10 +79,9 @@ function calibrationView(state) {
     agreementCards(raters, rater, measure),
     disagreementsCard(rater),
     card("Method",
-      h("p", `Intervals are 95%, from ${count(calibration.resamples, "resample")} of the topics with seed ${calibration.seed}. `,
-        `${count(calibration.usage.calls, "LLM call")}`,
-        calibration.usage.calls > 0 && `, cost ${calibration.usage.cost == null ? "unknown" : `$${calibration.usage.cost.toFixed(4)}`}`, ". ",
-        Object.entries(rater.counts).map(([status, n]) => `${whole(n)} ${status}`).join(", ")),
+      h("p", `Intervals are 95%, from ${count(calibration.resamples, "resample")} of the topics with seed ${calibration.seed}.`),
+      counts && h("p", `Judgments: ${counts}.`),
+      calls > 0 && h("p", `${count(calls, "LLM call")}; cost ${cost == null ? "unknown" : `$${cost.toFixed(4)}`}.`),
       rater.signature && h("code.signature", rater.signature)),
   ];
 }

@@ -1,5 +1,7 @@
 // The leaderboard: means with intervals, and which runs cannot be told apart.
 
+const FEWEST_TOPICS_FOR_A_TEST = 6; // Five topics all fall one way by chance more often than 5%.
+
 const unjudgedCount = (counts) => counts.failed + counts.unavailable;
 const itemCount = (counts) => sum(Object.values(counts));
 
@@ -13,6 +15,14 @@ function ranksBy(measure, order) {
   }));
 }
 
+/** Every judge's first headline, and further ones while there is room. */
+function otherColumns(measure) {
+  const firsts = judges.map(([, judge]) => judge.headline[0]);
+  const others = headlines.filter((name) => name !== measure);
+  let room = 4 - others.filter((name) => firsts.includes(name)).length;
+  return others.filter((name) => firsts.includes(name) || room-- > 0);
+}
+
 function leaderboard(state) {
   const measure = chosenMeasure(state.measure);
   const order = runsBy(measure);
@@ -24,7 +34,8 @@ function leaderboard(state) {
   const means = order.map((run) => meanOf(run, measure));
   const scale = axis([0, ...known(means.flatMap((m) => [m.value, m.low, m.high, m.lowest, m.highest]))], 4);
   const open = means.some((mean) => mean.lowest !== mean.highest);
-  const others = headlines.filter((name) => name !== measure).slice(0, 4);
+  const others = otherColumns(measure);
+  const unsettled = (run, name) => meanOf(run, name).value != null && meanOf(run, name).lowest !== meanOf(run, name).highest;
 
   function possibleRanks(run) {
     if (meanOf(run, measure).value == null) return "";
@@ -33,12 +44,12 @@ function leaderboard(state) {
   }
 
   function unjudgedShare(run) {
-    const counts = summary.leaderboard[run].counts[judgeOf(measure)];
-    if (!counts || !unjudgedCount(counts)) return h("span.muted", "none");
-    const { lowest, highest } = meanOf(run, measure);
-    const possible = lowest !== highest ? `; the mean could be ${range(lowest, highest, 3)}` : "";
-    const title = `${whole(unjudgedCount(counts))} of ${count(itemCount(counts), "item")}${possible}`;
-    return h("span.gap", { title }, percent(unjudgedCount(counts), itemCount(counts)));
+    const counts = Object.entries(summary.leaderboard[run].counts);
+    const [gaps, total] = [unjudgedCount, itemCount].map((of) => sum(counts.map(([, own]) => of(own))));
+    if (!gaps) return h("span.muted", "none");
+    const title = counts.map(([name, own]) => `${name}: ${whole(unjudgedCount(own))} of ${whole(itemCount(own))}`).join("; ");
+    const show = counts.some(([, own]) => own.failed) ? "failed" : "unavailable";
+    return h("a.gap", { title, href: address({ view: "findings", run: runs[run], show }) }, percent(gaps, total));
   }
 
   const tieMark = (run) => tied(run) && run !== against && h("span.tie", { title: `Cannot be told apart from ${runs[against]}` }, "≈");
@@ -51,7 +62,7 @@ function leaderboard(state) {
     ...others.map((name) => ({
       title: h("a", { href: changed({ measure: name }), title: "Rank by this" }, breakable(name)),
       kind: "number",
-      cell: (run) => estimate({ ...meanOf(run, name), low: null }),
+      cell: (run) => [estimate({ ...meanOf(run, name), low: null }), unsettled(run, name) && h("span.gap", "*")],
     })),
     { title: "Unjudged", kind: "number", cell: unjudgedShare },
   ];
@@ -61,13 +72,15 @@ function leaderboard(state) {
     h("div.heading", h("h2", "Leaderboard"), controls(
       measurePicker(measure, "Rank by"),
       apart && picker("Compare with", "against", scored.map((run) => runs[run]), runs[against]))),
-    apart && h("p.finding", tieSentence(rivals, scored.length - 1, runs[against])),
+    apart && h("p.finding", tieSentence(rivals, scored.length - 1, runs[against]),
+      topicsOf(measure).length < FEWEST_TOPICS_FOR_A_TEST && " They are too few for any difference to pass the test."),
     h("div.board", table(columns, order, { rowKind: (run) => (tied(run) ? "tied" : "") })),
     note(
       `Means over topics, with Student’s 95% intervals.${direction(measure) < 0 ? " Lower is better." : ""}`,
       open && " Hatched: the means that the unjudged items leave possible.",
+      order.some((run) => others.some((name) => unsettled(run, name))) && " * Unjudged items could move this mean.",
       [...reasons].map((reason) => ` Left out, which is not 0: ${reason}.`),
-      apart && " Runs are told apart by a paired t-test over topics at 5%, with Holm’s correction over all pairs; “could rank” is the range that this leaves. Not told apart does not mean equal.",
+      apart && " Runs are told apart by a paired t-test over topics at 5%, with Holm’s correction over all pairs, and more strictly where differences are few or repeat; “could rank” is the range that this leaves. Not told apart does not mean equal.",
       !apart && scored.length > 1 && !summary.provisional && " The runs are not tested against each other on this measure."));
 }
 
@@ -82,7 +95,6 @@ if (scoring) {
   VIEWS.set("leaderboard", {
     tab: "Leaderboard",
     render: (state) => [
-      summary.provisional && h("p.warnings", h("b", "Provisional. "), "The budget ran out, so no run has a rank. Score again to finish."),
       overviewTiles(chosenMeasure(state.measure)),
       warnings(known([...notes, leftOutForSize(), ...summary.warnings])),
       leaderboard(state),

@@ -1,6 +1,7 @@
 // Draw the view that the address names, whenever it changes.
 
 const main = document.querySelector("main");
+const provisional = h("p.warnings", h("b", "Provisional. "), "The budget ran out, so no run has a rank. Score again to finish.");
 const scrolledTo = new Map();
 let drawnPlace = null;
 let latest = 0;
@@ -19,7 +20,7 @@ async function draw() {
   document.querySelector("nav").replaceChildren(...(tabs.length > 1 ? tabs : []));
   scrolledTo.set(drawnPlace, scrollY);
   main.replaceChildren();
-  fill(main, { "aria-busy": "false", "data-view": name }, [content]);
+  fill(main, { "aria-busy": "false", "data-view": name }, [summary?.provisional && name !== "calibration" && provisional, content]);
   const here = JSON.stringify([name, state.run, state.topic]);
   scrollTo(0, scrolledTo.get(here) ?? 0);
   if (drawnPlace) ((focused && document.getElementById(focused)) || main).focus({ preventScroll: true });

@@ -15,7 +15,7 @@ function runView(state) {
   const standing = summary.leaderboard[run];
   const means = Object.entries(standing.measures);
   const open = (mean) => mean.lowest !== mean.highest;
-  const rank = standing.rank ? `Rank ${standing.rank} of ${whole(runs.length)} by ${summary.ranked_by}. ` : "No rank. ";
+  const rank = runs.length === 1 ? "" : standing.rank ? `Rank ${standing.rank} of ${whole(runs.length)} by ${summary.ranked_by}. ` : "No rank. ";
   const weakestFirst = ordered(topics.keys(), (topic) => -(scoreOf(run, topic, summary.ranked_by) ?? Infinity), summary.ranked_by);
   return [
     card(runs[run],

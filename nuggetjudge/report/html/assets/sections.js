@@ -21,7 +21,7 @@ function claimItem(judgment, state) {
 }
 
 function tally(judgments) {
-  return h("p.legend", Array.from(grouped(judgments, verdictName), ([name, own]) => h("span", `${own.length} ${name}`)));
+  return h("p.legend", Array.from(grouped([...judgments].sort((a, b) => (b.value ?? -1) - (a.value ?? -1)), verdictName), ([name, own]) => h("span", `${own.length} ${name}`)));
 }
 
 function claims(title, judgments, state, ...before) {

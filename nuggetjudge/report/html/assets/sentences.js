@@ -17,17 +17,24 @@ function quoted(text, quote) {
   return [quote && !span && h("blockquote", { dir: "auto" }, h("mark", quote)), box];
 }
 
+/** The judge read the title too, so it is repeated where the quote needs it. */
+function passageFor({ title, text }, quote) {
+  return title && text && quote && !locate(text, quote) ? `${title}\n${text}` : text;
+}
+
 function citation(answer, id, judgment) {
   const source = answer.sources.get(id);
   const rating = source && judgedBy(answer, "credibility").find((own) => own.item === (source.url || id));
+  const name = source?.title || source?.url || id;
   const origin = TEXT_ORIGINS[judgment?.source];
   return h("div.citation",
     h("p.source", judgment && verdict(judgment),
-      source && [h("b", `[${source.number}]`), outside(source.url, source.title || source.url || id)],
-      source && (source.title || source.url) && source.title !== id && (source.title || source.url !== id) && h("span.muted.small", id),
+      source && [h("b", `[${source.number}]`), outside(source.url, name)],
+      name !== id && h("span.muted.small", id),
       rating && tag(`source: ${rating.label ?? "unrated"}`), origin && tag(origin), source?.shortened && tag("shortened here")),
     judgment && grounds(judgment),
-    source && quoted(source.text && [source.title, source.text].filter(Boolean).join("\n"), judgment?.evidence));
+    source && !source.text && judgment?.status !== "unavailable" && h("p.grounds", "Its text was not among the inputs."),
+    source && quoted(passageFor(source, judgment?.evidence), judgment?.evidence));
 }
 
 function sentenceRow(answer, index, judgments, span, state) {

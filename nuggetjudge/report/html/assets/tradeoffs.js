@@ -33,7 +33,8 @@ function tradeoffs(state) {
     h("div.halves",
       other && chart(`Against ${other}`, other, (run) => meanOf(run, other).value, (run, topic) => scoreOf(run, topic, other)),
       chart("Against length", "words in an answer", (run) => average(own.map((topic) => scoring.words[run][topic])), (run, topic) => scoring.words[run][topic])),
-    note("A longer answer has room for more, so coverage tends to rise with length. Words are counted between spaces.",
+    note(judgeOf(measure) === "nuggets" && "A longer answer has room for more, so coverage tends to rise with length. ",
+      "Words are counted between spaces.",
       !summary.judges.support && " Support was not scored here."));
 }
 

@@ -38,7 +38,7 @@ function judgeCards() {
     found.tau_run?.value != null && [", and tau over runs ", estimate(found.tau_run)], ".");
   const described = ([name, judge]) => h("li",
     h("h3", name, tag(judge.rater), judge.baseline && tag("a baseline")),
-    h("p", `${count(judge.topics.length, "topic")}; `, Object.entries(judge.counts).map(([status, n]) => `${whole(n)} ${status}`).join(", "), "."),
+    h("p", `${count(judge.topics.length, "topic")}; ${statusCounts(judge.counts)}.`),
     judge.calibrations.map(study),
     judge.calibrate_with && h("p", "Not measured against people. To change that: ", h("code", judge.calibrate_with)),
     h("code.signature", summary.signature[name]));

@@ -3,7 +3,7 @@
 const card = (title, ...children) => h("section.card", title && h("h2", { dir: "auto" }, title), children);
 const note = (...children) => h("p.note", children);
 const controls = (...children) => h("div.controls", children);
-const tag = (text) => h("span.tag", text);
+const tag = (text) => [" ", h("span.tag", text)];
 const absent = (text, why) => h("span.absent", { title: why }, text);
 const tile = (name, value, detail) => h("div.card.tile", h("span.muted.small", name), h("b", value), h("span.muted.small", detail));
 
@@ -53,6 +53,7 @@ function list(items, draw, size = 50) {
   return [parent, paged(parent, items, draw, size)];
 }
 
+const statusCounts = (counts) => Object.entries(counts).map(([status, n]) => `${whole(n)} ${status}`).join(", ");
 const range = (low, high, digits = 2) => `${fixed(low, digits)} to ${fixed(high, digits)}`;
 
 /** A mean or a statistic, with its interval. */
