@@ -19,6 +19,7 @@ LABELS, PREFERENCES = "labels", "preferences"
 FORMAT_VERSION = 1
 _START = '{"format_version":'
 """Of every line. It cannot stand inside one, where quotation marks are escaped."""
+_MEND = "Mend or remove the line"
 
 
 def journal_path(folder: Path, rater: str) -> Path:
@@ -33,7 +34,7 @@ def journals_in(folder: Path) -> list[Path]:
 
 def is_journal(path: Path) -> bool:
     with open_bytes(path) as file:
-        head = file.read(4096)
+        head = file.read(4096).replace(b"\0", b"")  # Saved again as UTF-16, it is still no table.
     return b'"format_version"' in head and b'"saved_at"' in head
 
 
@@ -79,25 +80,30 @@ def read_journals(paths: Iterable[Path], warnings: Warnings) -> list[Judgment]:
 
 def _entries(path: Path, warnings: Warnings) -> Iterator[Judgment]:
     with open_bytes(path) as file:
-        text = file.read().decode("utf-8-sig")
-    fix = "Mend or remove the line"
-    for number, written in enumerate(text.split("\n"), 1):
-        if not (line := written.strip("\0 \t\r")):
-            continue
+        lines = [line.decode("utf-8-sig").strip("\0 \t") for line in file.read().splitlines()]
+    for number, line in enumerate(lines, 1):
         where = f"{path}, line {number}"
-        fields = _parsed(line) or _parsed(line[max(line.rfind(_START), 0) :])
-        if fields is None:
-            if not _START.startswith(line[: len(_START)]):
-                raise InputError("this is not a saved label", where=where, fix=fix)
-            warnings.add(f"{where} is cut off or damaged, and is left out.")
-        elif fields.get("format_version") != FORMAT_VERSION:
-            problem = f"expected {FORMAT_VERSION}; a later release may have written this"
-            raise InputError(problem, where=where, field="format_version", fix="Upgrade to read it")
-        else:
-            try:
-                yield Judgment.model_validate(fields)
-            except ValidationError as error:
-                raise InputError.from_validation(error, where, fix) from None
+        # One process can die within a line just before another adds its own.
+        for entry in filter(None, re.split(f"(?={re.escape(_START)})", line)):
+            if (fields := _parsed(entry)) is not None:
+                yield _judgment(fields, where)
+            elif _START.startswith(entry[: len(_START)]):
+                warnings.add(f"{where} is cut off or damaged, and is left out.")
+            else:
+                raise InputError("this is not a saved label", where=where, fix=_MEND)
+
+
+def _judgment(fields: dict[str, object], where: str) -> Judgment:
+    if fields.get("format_version") != FORMAT_VERSION:
+        problem = f"expected {FORMAT_VERSION}; a later release may have written this"
+        raise InputError(problem, where=where, field="format_version", fix="Upgrade to read it")
+    try:
+        judgment = Judgment.model_validate(fields)
+    except ValidationError as error:
+        raise InputError.from_validation(error, where, _MEND) from None
+    if judgment.value is not None and not judgment.label:
+        raise InputError("it is empty", where=where, field="label", fix=_MEND)
+    return judgment
 
 
 def _parsed(line: str) -> dict[str, object] | None:

@@ -74,7 +74,8 @@ def test_labels_survive_a_kill_a_torn_line_and_a_second_process():
 def test_a_line_cut_anywhere_loses_no_other(claim, cut, raced):
     path = Path("ann.jsonl")
     path.write_bytes(b"")
-    own = [Judgment(run="r", topic="t", judge="j", item=i, value=1, claim=claim) for i in "abc"]
+    place = {"run": "r", "topic": "t", "judge": "j", "label": "full", "value": 1, "claim": claim}
+    own = [Judgment(item=item, **place) for item in "abc"]
     for judgment in own:
         journal.append(path, judgment)
     a, b, c = path.read_bytes().splitlines(keepends=True)
