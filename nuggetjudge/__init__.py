@@ -18,6 +18,7 @@ if TYPE_CHECKING:
     from nuggetjudge.records.comparison import Comparison
     from nuggetjudge.records.errors import EngineError, InputError, NuggetJudgeError
     from nuggetjudge.records.judgment import Judgment
+    from nuggetjudge.report.api import build_report
     from nuggetjudge.scoring.api import ascore, score, validate
     from nuggetjudge.scoring.gold_files import export_questions, split_gold
     from nuggetjudge.scoring.result import Scores
@@ -34,6 +35,7 @@ __all__ = [
     "ascore",
     "assert_no_regression",
     "assert_score",
+    "build_report",
     "calibrate",
     "compare",
     "correct",
@@ -46,6 +48,7 @@ __all__ = [
     "validate",
 ]
 _MODULES = {
+    "report.api": ("build_report",),
     "integrations.testing": ("assert_no_regression", "assert_score"),
     "records.comparison": ("Comparison",),
     "comparing.api": ("compare",),

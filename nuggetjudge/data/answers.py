@@ -78,6 +78,10 @@ def read_answers(
     _refuse_split_runs(answers)
     if spaced := [name for key in answers for name in key if " " in name]:
         warnings.add(f"Tools that split scores.tsv at spaces will misread the ids {some(spaced)}.")
+    if formulas := [name for key in answers for name in key if name[0] in "=+@"]:
+        warnings.add(
+            f"A spreadsheet that opens scores.tsv will take {some(formulas)} for formulas."
+        )
     return tuple(answers[key][0] for key in sorted(answers))
 
 

@@ -41,7 +41,7 @@ _OPTIONS = (
         track study human judged sample repeats probes resamples seed size measure labels width
         rubric qrels reference pool kind search max_steps max_nuggets min_grade ungraded overwrite
         fetch refetch allow_host fetch_timeout fetch_max_mb source_policy ratings
-        runs gate margin allow_different_signatures
+        runs gate margin allow_different_signatures rater port browser pairs
         """,
     ),
 )
