@@ -21,6 +21,7 @@ if TYPE_CHECKING:
     from nuggetjudge.report.api import build_report
     from nuggetjudge.scoring.api import ascore, score, validate
     from nuggetjudge.scoring.gold_files import export_questions, split_gold
+    from nuggetjudge.scoring.pinning import pin
     from nuggetjudge.scoring.result import Scores
 
 __all__ = [
@@ -42,6 +43,7 @@ __all__ = [
     "export_questions",
     "extract",
     "fit",
+    "pin",
     "sample",
     "score",
     "split_gold",
@@ -49,6 +51,7 @@ __all__ = [
 ]
 _MODULES = {
     "report.api": ("build_report",),
+    "scoring.pinning": ("pin",),
     "integrations.testing": ("assert_no_regression", "assert_score"),
     "records.comparison": ("Comparison",),
     "comparing.api": ("compare",),

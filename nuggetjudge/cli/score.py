@@ -43,6 +43,9 @@ def score(
     rubric: Annotated[
         Path | None, Option(metavar="FILE", help="Weighted criteria, to score compliance.")
     ] = None,
+    benchmark: Annotated[
+        Path | None, Option(metavar="FILE", help="Judge as this file from `pin` says.")
+    ] = None,
     only: Annotated[str | None, Option(metavar="JUDGE,...", help="Run only these judges.")] = None,
     model: Annotated[
         str | None,

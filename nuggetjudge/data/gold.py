@@ -23,9 +23,15 @@ _TYPES = {
 _NAMED = {"deepsearchqa": "DSQA-full.csv"}
 
 
+def gold_file(name: str | Path, cache_root: Path, warnings: Warnings) -> Path:
+    if str(name) in _NAMED and not Path(name).is_file():
+        return obtain(str(name), cache_root, warnings) / _NAMED[str(name)]
+    return Path(name)
+
+
 def read_gold(source: Source, cache_root: Path, warnings: Warnings) -> dict[str, Gold]:
-    if isinstance(source, str | Path) and str(source) in _NAMED and not Path(source).is_file():
-        source = obtain(str(source), cache_root, warnings) / _NAMED[str(source)]
+    if isinstance(source, str | Path):
+        source = gold_file(source, cache_root, warnings)
     gold: dict[str, Gold] = {}
     for number, row in enumerate(read_rows(source, _SHAPE, warnings)):
         topic = row.topic_and_query()[0] if row.key(_ID) else str(number)

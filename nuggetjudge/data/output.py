@@ -10,16 +10,18 @@ from pydantic import BaseModel, ValidationError
 from nuggetjudge.data.fields import ANY_TOPIC, Shape
 from nuggetjudge.data.files import open_bytes, write_files
 from nuggetjudge.data.rows import Source, read_rows
+from nuggetjudge.records.benchmark import Settings
 from nuggetjudge.records.errors import InputError, Warnings
 from nuggetjudge.records.inputs import Inputs
 from nuggetjudge.records.judgment import Judgment
 from nuggetjudge.records.summary import FORMAT_VERSION, Summary
 
-SCORES, JUDGMENTS, INPUTS, REPORT, SUMMARY = FILES = (
+SCORES, JUDGMENTS, INPUTS, REPORT, SETTINGS, SUMMARY = FILES = (
     "scores.tsv",
     "judgments.jsonl",
     "judged-inputs.json",
     "report.html",
+    "settings.json",
     "summary.json",
 )
 HUMAN = "human.jsonl"
@@ -52,12 +54,14 @@ def write_output(
     judgments: Iterable[Judgment],
     inputs: Inputs,
     report: bytes,
+    settings: Settings | None,
 ) -> None:
     contents: dict[str, Iterable[str] | bytes] = {
         SCORES: (f"{r.run}\t{r.topic}\t{r.measure}\t{r.value}\n" for r in rows),
         JUDGMENTS: judgment_lines(judgments),
         INPUTS: [inputs.model_dump_json(exclude_defaults=True), "\n"],
         REPORT: report,
+        SETTINGS: [(settings or Settings()).model_dump_json(indent=1), "\n"],
         SUMMARY: [summary.model_dump_json(indent=1), "\n"],
     }
     write_files(folder, contents)

@@ -39,6 +39,10 @@ def parse_passage(row: Row, docid: str) -> Passage:
     return Passage(docid=docid, text=row.text(TEXT), title=row.text(_TITLE), url=row.text(("url",)))
 
 
+def topic_of(row: Row) -> str | None:
+    return row.optional_id(_TOPIC)
+
+
 def passage_rows(source: Source, warnings: Warnings) -> Iterator[tuple[Row, Row]]:
     """Each passage, after the row that names its topic (often the same row)."""
     for row in read_rows(source, _SHAPE, warnings):
@@ -78,7 +82,7 @@ def identified_passages(source: Source, warnings: Warnings) -> Iterator[Identifi
             yield Identified(
                 parse_passage(row, row.id(DOCID)),
                 row.where,
-                topic=about.optional_id(_TOPIC),
+                topic=topic_of(about),
                 query=about.text(QUERY[:-1]),
                 grade=row.number(("judgment",)),
                 among_graded=bool(about.values.get(_GRADED)),
@@ -115,7 +119,7 @@ def read_cited_passages(
             by_page[page][docid] = parse_passage(row, docid)
         if docid in wanted and text:
             passage = parse_passage(row, docid)
-            if found[docid].setdefault(parent.optional_id(_TOPIC), passage).shown != passage.shown:
+            if found[docid].setdefault(topic_of(parent), passage).shown != passage.shown:
                 problem = f"passage {docid} stands twice, with different texts"
                 raise row.error(row.require(DOCID), problem, "Give each passage its own id")
     by_topic: dict[str, dict[str, Passage]] = defaultdict(dict)

@@ -27,7 +27,11 @@ class LinkJudge(Judge):
         return "the sites' replies"
 
     def lacks(self, inputs: Inputs) -> str | None:
-        return None if inputs.pages else "no cited page is fetched; get them with --fetch"
+        return (
+            None
+            if inputs.pages or inputs.limits
+            else "no cited page is fetched; get them with --fetch"
+        )
 
     def references_hash(self, inputs: Inputs, topics: Sequence[str]) -> str:
         # A hash of the pages would depend on what the runs cite.

@@ -147,9 +147,15 @@ class SetAnswerJudge(Judge):
 
     def measures_by_rule(self, answer: Answer, inputs: Inputs) -> Measures:
         gold = inputs.gold[answer.topic]
+        forfeit: Measures = {}
+        if inputs.limits and no_answer(answer):  # Under a benchmark, skipping must not pay.
+            forfeit = {name: float(name in self.lower_is_better) for name in _ANSWERED}
         if gold.answer_type == "Set Answer":
-            return dict.fromkeys(STRING_MEASURES)
-        return {**string_scores(answer.text, gold.parts[0] if gold.aliased else [gold.answer])}
+            return forfeit | dict.fromkeys(STRING_MEASURES)
+        return {
+            **forfeit,
+            **string_scores(answer.text, gold.parts[0] if gold.aliased else [gold.answer]),
+        }
 
     def run_measures(self, answers: Sequence[Answer], scores: Sequence[Measures]) -> Measures:
         graded = [

@@ -1,10 +1,10 @@
 """Citation support: do the cited passages back the sentences that cite them?"""
 
 from collections import defaultdict
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import replace
 
-from nuggetjudge.judges.base import Case, Judge, Measures, no_answer, strict
+from nuggetjudge.judges.base import Case, Judge, Measures, mean, no_answer, strict
 from nuggetjudge.records.inputs import MARKED_UNJUDGED, Answer, Citation, Inputs
 from nuggetjudge.records.judgment import (
     ALL_UNJUDGED,
@@ -16,6 +16,7 @@ from nuggetjudge.records.judgment import (
     content_hash,
 )
 from nuggetjudge.text.excerpts import excerpt
+from nuggetjudge.text.words import length
 
 
 class SupportJudge(Judge):
@@ -27,11 +28,13 @@ class SupportJudge(Judge):
         for kind in ("precision", "recall")
     )
     headline = ("support_precision", "support_recall")
+    lower_is_better = ("copied_share",)
     answer_is = "claim"
     study = "trec-rag-2024-support"
 
     def lacks(self, inputs: Inputs) -> str | None:
-        if inputs.passages_hash or inputs.pages or any(a.passages for a in inputs.answers):
+        own = any(answer.passages for answer in inputs.answers)
+        if inputs.passages_hash or inputs.pages or inputs.limits or own:
             return None
         return "no cited text is at hand; give it with --passages, or get links with --fetch"
 
@@ -49,6 +52,8 @@ class SupportJudge(Judge):
         placed = any(sentence.citations for sentence in listed)
         cases = []
         for index, sentence in enumerate(listed):
+            if sentence.repeated:
+                continue
             if answer.unplaced and not placed:
                 unknown = self.blank(answer, f"s{index}:?", claim=sentence.text)
                 reason = "the provider does not say which sentence cites which source"
@@ -90,6 +95,19 @@ class SupportJudge(Judge):
             return judgments
         flagged = {"flags": (ALL_UNJUDGED,)}
         return [j if j.rater == RULE else j.model_copy(update=flagged) for j in judgments]
+
+    def measures_by_rule(self, answer: Answer, inputs: Inputs) -> Measures:
+        return {"copied_share": answer.copied}
+
+    def measures_with(
+        self, answer: Answer, inputs: Inputs, judged: Mapping[str, Sequence[Judgment]]
+    ) -> Measures:
+        """Recall by words, so that one huge sentence cannot hide among short supported ones."""
+        if inputs.limits is None:
+            return {}
+        firsts = [j for j in judged[self.name] if not j.position]
+        weighed = ((j.value, max(length(j.claim or ""), 1)) for j in firsts if j.value is not None)
+        return {"supported_words": mean(weighed)}
 
     def measure(self, judgments: Sequence[Judgment]) -> Measures:
         if any(ALL_UNJUDGED in j.flags and j.value is None for j in judgments):

@@ -3,6 +3,7 @@
 from typing import Literal
 
 from nuggetjudge.records.base import Record
+from nuggetjudge.records.benchmark import Limits
 from nuggetjudge.records.credibility import Rating
 from nuggetjudge.records.page import Page
 
@@ -20,6 +21,8 @@ class Citation(Record):
 class Sentence(Record):
     text: str
     citations: tuple[Citation, ...] = ()
+    repeated: bool = False
+    """Under a benchmark: the answer has said it before, so it does not count."""
 
 
 class Nugget(Record):
@@ -108,6 +111,8 @@ class Answer(Record):
     nugget_labels: dict[str, str] = {}
     """Labels from an assignment file, by the nugget's text."""
     confidence: float | None = None
+    copied: float | None = None
+    """Under a benchmark: the share of its words that are copied from the passages."""
     skipped: bool = False
     """The run has no answer for this topic."""
 
@@ -139,6 +144,8 @@ class Inputs(Record):
     ratings: dict[str, Rating] = {}
     """By `Cited.key`."""
     ratings_hash: str | None = None
+    limits: Limits | None = None
+    """Set under a benchmark, and only then."""
 
     @property
     def runs(self) -> list[str]:

@@ -32,6 +32,8 @@ class Standing(Record):
     run: str
     rank: int | None
     provisional: bool
+    unranked: str | None = None
+    """Which of a benchmark's limits the run misses."""
     measures: dict[str, Mean]
     counts: dict[str, dict[Status, int]]
     """Judgments by judge and status."""

@@ -6,7 +6,7 @@ from itertools import groupby
 
 from nuggetjudge.data.output import ScoreRow
 from nuggetjudge.engines.base import Engine
-from nuggetjudge.records.errors import Warnings
+from nuggetjudge.records.errors import InputError, Warnings
 from nuggetjudge.records.inputs import Inputs
 from nuggetjudge.records.judgment import INPUT_LABELS, OVER_BUDGET, Judgment, Status
 from nuggetjudge.records.summary import JudgeSummary, Mean, Policy, Standing, Summary
@@ -17,6 +17,7 @@ from nuggetjudge.scoring.aggregate import (
     count_statuses,
 )
 from nuggetjudge.scoring.cautions import warn_of_judgments, warn_of_means
+from nuggetjudge.scoring.fairness import why_unranked
 from nuggetjudge.scoring.plan import Assignment
 from nuggetjudge.scoring.signature import signature
 
@@ -28,6 +29,7 @@ def summarise(
     engine: Engine | None,
     policy: Policy,
     warnings: Warnings,
+    primary: str | None = None,
 ) -> tuple[Summary, list[ScoreRow]]:
     means: dict[str, dict[str, Mean]] = defaultdict(dict)
     counts: dict[str, dict[str, dict[Status, int]]] = defaultdict(dict)
@@ -60,13 +62,29 @@ def summarise(
     provisional = any(OVER_BUDGET in judgment.flags for judgment in judgments)
     headline = [measure for assignment in assignments for measure in assignment.judge.headline]
     present = [m for m in headline if any(own[m].value is not None for own in means.values())]
-    ranked_by = (present or headline)[0]
-    ranks = _ranks({run: own[ranked_by].value for run, own in means.items()})
+    ranked_by = primary or (present or headline)[0]
+    owner = next((a.judge for a in assignments if ranked_by in judges[a.judge.name].measures), None)
+    if owner is None:
+        raise InputError(f"no judge gives the benchmark's primary measure '{ranked_by}'")
+    if ranked_by not in owner.headline:
+        shown = {"headline": (ranked_by, *owner.headline)}
+        judges[owner.name] = judges[owner.name].model_copy(update=shown)
+    for own_means in means.values():
+        own_means.setdefault(ranked_by, Mean(value=None, reason="the run gives no such measure"))
+    barred = {run: why_unranked(own, inputs.limits) for run, own in means.items()}
+    for run, reason in barred.items():
+        if reason:
+            warnings.add(f"{run} is not ranked: {reason}.")
+    ranks = _ranks(
+        {run: None if barred[run] else own[ranked_by].value for run, own in means.items()},
+        -1 if ranked_by in owner.lower_is_better else 1,
+    )
     leaderboard = tuple(
         Standing(
             run=run,
             rank=None if provisional else rank,
             provisional=provisional,
+            unranked=barred[run],
             measures=means[run],
             counts=counts[run],
             breakdown=breakdowns[run],
@@ -108,9 +126,9 @@ def summarise_dry_run(
     )
 
 
-def _ranks(values: Mapping[str, float | None]) -> dict[str, int | None]:
+def _ranks(values: Mapping[str, float | None], sign: int) -> dict[str, int | None]:
     """Best first. Equal scores share a rank, whatever rounding their sums met."""
-    scored = {run: round(value, 10) for run, value in values.items() if value is not None}
+    scored = {run: round(sign * value, 10) for run, value in values.items() if value is not None}
     ranks: dict[str, int | None] = {}
     first_at: dict[float, int] = {}
     for place, run in enumerate(sorted(scored, key=lambda run: (-scored[run], run)), 1):

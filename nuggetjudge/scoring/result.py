@@ -7,6 +7,7 @@ from typing import TYPE_CHECKING
 
 from nuggetjudge.data import output
 from nuggetjudge.data.rows import PathLike
+from nuggetjudge.records.benchmark import Settings
 from nuggetjudge.records.errors import InputError, Warnings, some
 from nuggetjudge.records.inputs import Inputs
 from nuggetjudge.records.judgment import Judgment
@@ -27,6 +28,7 @@ class Scores:
     judgments: Sequence[Judgment]
     _rows: Sequence[output.ScoreRow]
     _inputs: Inputs = field(compare=False)
+    _settings: Settings | None = field(default=None, compare=False)
 
     @property
     def complete(self) -> bool:
@@ -57,17 +59,19 @@ class Scores:
 
     def save(self, out: PathLike) -> None:
         scoring = Scoring(self.summary, self._rows, self.judgments, self._inputs)
-        output.write_output(Path(out), *scoring, page_for(Path(out), scoring))
+        output.write_output(Path(out), *scoring, page_for(Path(out), scoring), self._settings)
 
     @classmethod
     def load(cls, folder: PathLike) -> "Scores":
         """Open an output folder."""
         folder = Path(folder)
+        settings = folder / output.SETTINGS
         return cls(
             output.read_json(folder / output.SUMMARY, Summary),
             output.read_judgments(folder / output.JUDGMENTS, Warnings()),
             output.read_score_rows(folder / output.SCORES),
             output.read_json(folder / output.INPUTS, Inputs),
+            output.read_json(settings, Settings) if settings.exists() else None,
         )
 
     def __repr__(self) -> str:

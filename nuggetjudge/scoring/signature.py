@@ -30,7 +30,17 @@ def signature(
         "unjudged": policy,
         "protocol": str(judge.protocol),
     }
+    if inputs.limits:
+        fields["benchmark"] = digest(inputs.limits.model_dump(exclude_none=True), 6)
     return signature_line(judge.name, fields)
+
+
+def version_of(line: str) -> str:
+    """The part of a signature that a release can change."""
+    judge, *parts = line.replace("+fetched", "").split("|")
+    # Credibility's references include the published ratings, which no file of a benchmark holds.
+    given = ("topics=", "unjudged=", "benchmark=", *(() if judge == "credibility" else ("refs=",)))
+    return "|".join(part for part in parts if not part.startswith(given))
 
 
 def signature_line(judge: str, fields: Mapping[str, str]) -> str:

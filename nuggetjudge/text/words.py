@@ -63,3 +63,8 @@ def squad_normal_form(text: str) -> str:
     """As exact match is defined in SQuAD and HotpotQA: no case, ASCII punctuation or articles."""
     bare = text.lower().translate(_NO_PUNCTUATION)
     return " ".join(regex.sub(r"\b(a|an|the)\b", " ", bare).split())
+
+
+def length(text: str) -> int:
+    """Words between spaces, as TREC counts them, unless text is joined without spaces."""
+    return max(len(text.split()), len(words(text)) * 2 // 3)

@@ -17,10 +17,10 @@ from nuggetjudge.records.inputs import Answer, Inputs, Nugget
 from nuggetjudge.records.judgment import Judgment
 from nuggetjudge.records.tasks import Usage
 from nuggetjudge.scoring.aggregate import count_statuses
-from nuggetjudge.scoring.api import rounds
 from nuggetjudge.scoring.ask import ask, estimate
 from nuggetjudge.scoring.cautions import warn_of_flags
 from nuggetjudge.scoring.plan import Assignment
+from nuggetjudge.scoring.scorer import rounds
 
 
 class ExtractionStudy(WholeStudy):

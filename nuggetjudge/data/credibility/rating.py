@@ -106,7 +106,8 @@ def rate_sources(
         for answer in inputs.answers
         for docid in {citation.docid for citation in answer.citations if not citation.dangling}
     }
-    linked = any(cited.url for cited in sources)
+    # A benchmark's judges run whatever a submission cites.
+    linked = inputs.limits is not None or any(cited.url for cited in sources)
     if policy is None and not linked:
         return inputs
     rater = Rater(

@@ -31,6 +31,10 @@ _VERB = re.compile(
     r"|increase|show|fall|rise)s(?! (?:of|and|for)\b)|[a-z]{2,}[a-df-z]ed"
     r"(?= (?:\d|by|to|in|the|a|from)\b)"
     r"|[a-z]{3,}ed(?= \W?\d))\b(?= \S)"
+    r"|(?<=[a-z]s )(?:(?:come|make|cause|cure|prevent|kill|reduce|improve|raise|lower|boost|contain"
+    r"|happen|occur|follow|produce|protect|help|need|require|lead|grow|eat|live|exceed|remain)"
+    r" (?!(?:of|and|for)\b)\S)"
+    r"|(?<=\S )(?!(?:across|versus|plus|towards|besides)\b)[a-z]{3,}s (?:the|an?) \S"
     r"|\d ?[%％]|(?<=..)(?:是|已|达到|超过|成为|导致|增长了|下降了|高于|低于)(?=[^否的]..)",
     re.IGNORECASE,
 )

@@ -1,0 +1,111 @@
+"""What a benchmark does to answers and ranks, so that gaming the judge does not pay."""
+
+from collections import defaultdict
+from collections.abc import Iterable, Mapping
+
+from nuggetjudge.data.fields import DOCID
+from nuggetjudge.data.passages import TEXT, passage_rows, topic_of
+from nuggetjudge.data.rows import Source
+from nuggetjudge.records.benchmark import Benchmark, Limits
+from nuggetjudge.records.errors import Warnings, count, some
+from nuggetjudge.records.inputs import Answer, Citation, Inputs, Sentence
+from nuggetjudge.records.summary import Mean
+from nuggetjudge.text.words import length, words
+
+_COPIED_RUN = 6
+"""So many words in a row that a passage has too are copied."""
+
+
+def made_fair(
+    inputs: Inputs, benchmark: Benchmark, passages: Source | None, warnings: Warnings
+) -> Inputs:
+    limit = benchmark.limits.max_words
+    if limit and (cut := [a.run for a in inputs.answers if length(a.prose) > limit]):
+        warnings.add(f"{count(len(cut), 'answer')} cut to {limit:,} words, of {some(cut)}.")
+    answers = [_fair(answer, limit) for answer in inputs.answers]
+    if passages is not None:
+        answers = _with_copied_shares(answers, passages, warnings)
+    update = {
+        "answers": tuple(answers),
+        "topics": tuple(sorted({*benchmark.topics})),
+        "limits": benchmark.limits,
+        "nuggets": inputs.nuggets if "nuggets" in benchmark.references else {},
+    }
+    return inputs.model_copy(update=update)
+
+
+def _fair(answer: Answer, limit: int | None) -> Answer:
+    """Without the evidence, titles and labels that it brought, and within the length limit."""
+    sentences, seen, left = [], set(), limit
+    for sentence in answer.sentences or ():
+        text = _shortened(sentence.text, left)
+        if sentence.text and not text:
+            break
+        left = None if left is None else left - length(text)
+        said = tuple(word for word in words(text) if word not in ("a", "an", "the"))
+        citations = tuple(Citation(docid=c.docid, dangling=c.dangling) for c in sentence.citations)
+        sentences.append(Sentence(text=text, citations=citations, repeated=said in seen))
+        seen.add(said)
+    return Answer(
+        run=answer.run,
+        topic=answer.topic,
+        text=_shortened(answer.text, limit),
+        sentences=tuple(sentences),
+        # Only what is checked for support can earn a nugget: not code, titles or a source list.
+        body=" ".join(sentence.text for sentence in sentences if not sentence.repeated).strip(),
+        confidence=answer.confidence,
+    )
+
+
+def _shortened(text: str, limit: int | None) -> str:
+    if limit is None or length(text) <= limit:
+        return text
+    low, high = 0, len(text)
+    while low < high:
+        middle = (low + high + 1) // 2
+        low, high = (middle, high) if length(text[:middle]) <= limit else (low, middle - 1)
+    return text[:low].strip()
+
+
+def _with_copied_shares(
+    answers: list[Answer], passages: Source, warnings: Warnings
+) -> list[Answer]:
+    """Against the topic's passages, cited or not, those of no topic, and all that it cites."""
+    said = [words(answer.prose) for answer in answers]
+    places: dict[tuple[str, ...], list[tuple[int, int]]] = defaultdict(list)
+    for index, own in enumerate(said):
+        for start, run in enumerate(_runs(own)):
+            places[run].append((index, start))
+    cited = [{citation.docid for citation in answer.citations} for answer in answers]
+    topics, docids = {answer.topic for answer in answers}, set[str]().union(*cited)
+    copied: list[set[int]] = [set() for _ in answers]
+    for parent, row in passage_rows(passages, warnings):
+        topic, docid = topic_of(parent), row.id(DOCID)
+        if topic is None or topic in topics or docid in docids:
+            for run in places.keys() & _runs(words(row.text(TEXT))):
+                for index, start in places[run]:
+                    if topic in (None, answers[index].topic) or docid in cited[index]:
+                        copied[index].update(range(start, start + _COPIED_RUN))
+    return [
+        answer.model_copy(update={"copied": len(found) / len(own) if own else None})
+        for answer, own, found in zip(answers, said, copied, strict=True)
+    ]
+
+
+def _runs(said: list[str]) -> Iterable[tuple[str, ...]]:
+    return zip(*(said[shift:] for shift in range(_COPIED_RUN)), strict=False)
+
+
+def why_unranked(means: Mapping[str, Mean], limits: Limits | None) -> str | None:
+    if limits is None:
+        return None
+
+    def value(name: str) -> float:
+        return round((means[name].value or 0) if name in means else 0, 10)
+
+    if limits.max_copied is not None and value("copied_share") > limits.max_copied:
+        return f"its copied_share is above the cap of {limits.max_copied:g}"
+    for name in ("support_recall", "supported_words"):
+        if limits.min_support is not None and value(name) < limits.min_support:
+            return f"its {name} is below the floor of {limits.min_support:g}"
+    return None
