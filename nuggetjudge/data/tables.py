@@ -13,8 +13,8 @@ from nuggetjudge.records.errors import InputError, Warnings
 
 _HEADER_WITHIN = 30
 _DELIMITERS = "\t,;|"
-_FORMULA = re.compile(r"(?=[=+@-])")
-_GUARDED = re.compile(r"'(?=[=+@-])")
+_FORMULA = re.compile(r"(?=\s*[=+@-])")
+_GUARDED = re.compile(r"'(?=\s*[=+@-])")
 TEXT_STAYS_TEXT = {"strings_to_formulas": False, "strings_to_urls": False, "in_memory": True}
 Cells = Sequence[Any]
 Numbered = Iterator[tuple[str, Cells]]
