@@ -1,7 +1,7 @@
 PYTHON ?= python3
 BIN := .venv/bin
 DEMO := examples/demo
-EXTRAS := dev,fetch
+EXTRAS := dev,serve,fetch,cluster
 
 .PHONY: demo test lint test-llm bench bench-local heads agreement
 
