@@ -4,6 +4,7 @@ import pytest
 
 from nuggetjudge import score
 from tests.browser import chromium, page  # noqa: F401
+from tests.fetching.conftest import site  # noqa: F401
 from tests.helpers import DEMO, DEMO_INPUTS
 
 

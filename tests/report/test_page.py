@@ -157,6 +157,14 @@ def test_every_judge_has_a_section_and_a_later_one_gets_a_list(show, page):
     expect(page.locator("section", has_text="later judge")).to_contain_text("Mentions Peru")
 
 
+def test_a_dead_link_is_found(site, show, page):
+    answer = cited(("Cats fly south.", [f"{site.url}/gone"]))
+    score(answer, model="lexical", fetch=True, allow_host=["127.0.0.1"], ratings=False, out="out")
+    show("view=findings&show=dead")
+    page.locator("a.claim").click()
+    expect(page.locator("section", has=page.locator("h2:text-is('Links')"))).to_contain_text("dead")
+
+
 def test_a_calibration_shows_its_disagreements_also_when_rebuilt(demo, show, page):
     result = calibrate(human=DEMO / "labels.csv", judged="out", out="study", resamples=20)
     written = Path("study/report.html").read_bytes()

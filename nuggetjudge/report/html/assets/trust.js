@@ -17,7 +17,7 @@ function agreementTile(name) {
   const title = "Agreement with people";
   if (study?.kappa.value != null) return tile(title, `κ ${fixed(study.kappa.value, 2)}`, `${name} judge, on ${study.study}`);
   if (rater === "labels") return tile(title, absent("no judge"), "the labels came with the input");
-  return tile(title, absent("not measured"), calibration ? link({ view: "calibration" }, "but see this folder’s calibration") : `for this ${name} judge`);
+  return tile(title, absent("not on record"), calibration ? link({ view: "calibration" }, "see this folder’s calibration") : `for this ${name} judge`);
 }
 
 function overviewTiles(measure) {
