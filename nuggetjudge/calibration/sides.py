@@ -10,6 +10,7 @@ from nuggetjudge.data import output
 from nuggetjudge.data.labels import RELEVANCE, GivenLabel, LabelFiles
 from nuggetjudge.judges import JUDGES
 from nuggetjudge.judges.base import Case
+from nuggetjudge.judges.pairwise import are_both_orders, over_both_orders
 from nuggetjudge.records.errors import InputError, Warnings, count, some
 from nuggetjudge.records.inputs import Inputs
 from nuggetjudge.records.judgment import Judgment, Key
@@ -35,14 +36,17 @@ class Side:
 
     @property
     def runs(self) -> set[str]:
-        return {key[1] for key in self.judgments if key[1]} | {row.run for row in self.scores}
+        named = (run for j in self.judgments.values() for run in (j.run, j.other_run) if run)
+        return {*named, *(row.run for row in self.scores)}
 
     def add(self, judgments: Iterable[Judgment]) -> "Side":
         for judgment in judgments:
             if judgment.repeat:
                 continue
             first = self.judgments.setdefault(judgment.key, judgment)
-            if first.label is None:
+            if are_both_orders(first, judgment):
+                self.judgments[judgment.key] = over_both_orders(first, judgment)
+            elif first.label is None:
                 self.judgments[judgment.key] = judgment
             elif judgment.label not in (None, first.label):
                 place = ", ".join(filter(None, judgment.key))
@@ -151,6 +155,8 @@ def _as_judgment(given: GivenLabel, judge: str, known: Mapping[str, float | None
         "evidence",
         "reason",
         "repeat",
+        "other_run",
+        "order",
     )
     fields = {name: row.get((name,)) for name in kept if row.get((name,)) not in (None, "")}
     fields |= {

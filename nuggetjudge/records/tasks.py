@@ -38,6 +38,14 @@ class Generate(Classify):
     """The most entries to write. With a limit, the list may also be empty."""
 
 
+class Compare(Classify):
+    """Give one label to two texts, A and B. The label's credit is A's."""
+
+    texts: tuple[str, str]
+    text: str = ""
+    """Empty, because an engine may read this one in windows, and a comparison needs both whole."""
+
+
 NOTHING = "nothing"
 """The label of the one verdict, without a claim, that stands for an empty list."""
 

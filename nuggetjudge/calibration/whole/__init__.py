@@ -2,6 +2,7 @@
 
 from nuggetjudge.calibration.whole.base import Setting, WholeStudy
 from nuggetjudge.calibration.whole.credibility import ExpertQACredibility, LinCredibility
+from nuggetjudge.calibration.whole.crowd import CrowdStudy
 from nuggetjudge.calibration.whole.extraction import ExtractionStudy
 from nuggetjudge.records.calibration import Calibration
 from nuggetjudge.records.tasks import Usage
@@ -10,6 +11,7 @@ WHOLE_STUDIES: dict[str, type[WholeStudy]] = {
     "trec-rag-2024-extraction": ExtractionStudy,
     "credibility-expertqa": ExpertQACredibility,
     "credibility-lin": LinCredibility,
+    "crowd-rag-2025": CrowdStudy,
 }
 
 

@@ -8,7 +8,7 @@ from typing import Any, Literal
 
 from pydantic import BaseModel, ConfigDict, Field, create_model
 
-from nuggetjudge.records.tasks import Classify, Generate
+from nuggetjudge.records.tasks import Classify, Compare, Generate
 from nuggetjudge.text.words import words
 
 VERSION = "1"
@@ -57,7 +57,10 @@ def messages(task: Classify) -> Messages:
         text=rubric.text_name,
         names=", ".join(f'"{label.name}"' for label in rubric.labels),
     )
-    material[rubric.text_name] = task.text
+    if isinstance(task, Compare):
+        material[f"{rubric.text_name} A"], material[f"{rubric.text_name} B"] = task.texts
+    else:
+        material[rubric.text_name] = task.text
     if task.items:
         material[rubric.items_name] = {
             name: {"comes_after": item.context, "text": item.text} if item.context else item.text

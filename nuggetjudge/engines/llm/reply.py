@@ -9,7 +9,7 @@ from typing import Any
 
 from nuggetjudge.engines.llm.prompt import LIST, allowed_labels, item_ids
 from nuggetjudge.records.judgment import QUOTE_NOT_FOUND
-from nuggetjudge.records.tasks import NOTHING, Classify, Generate, Verdict
+from nuggetjudge.records.tasks import NOTHING, Classify, Compare, Generate, Verdict
 from nuggetjudge.text.spans import find_quote
 
 _REASONING_START = re.compile(r"\s*<(think|thinking|reasoning)>", re.IGNORECASE)
@@ -75,7 +75,8 @@ def _verdict(entry: object, labels: Sequence[str], task: Classify, rater: str) -
         raise InvalidReply(f"a label is not one of {', '.join(names.values())}")
     reason, quote = (entry.get(field) for field in ("reason", "evidence"))
     quote = quote.strip() if isinstance(quote, str) else ""
-    evidence = find_quote(quote, task.text)
+    texts = task.texts if isinstance(task, Compare) else (task.text,)
+    evidence = next(filter(None, (find_quote(quote, text) for text in texts)), None)
     return Verdict(
         label=label,
         rater=rater,

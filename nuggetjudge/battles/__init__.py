@@ -1,0 +1,1 @@
+"""Runs judged in pairs, and rated by Bradley-Terry."""
