@@ -41,6 +41,9 @@ bench: .venv/.dev
 	$(BIN)/python -m benchmarks.set_answers
 	$(BIN)/python -m benchmarks.extraction
 	$(BIN)/python -m benchmarks.reports
+	$(BIN)/python -m benchmarks.report
+	$(BIN)/python -m benchmarks.service
+	$(BIN)/python -m benchmarks.cluster
 
 # The peer needs torch, which the product does not.
 bench-local: .venv/.dev

@@ -7,6 +7,7 @@ from importlib import import_module
 from typing import TYPE_CHECKING
 
 if TYPE_CHECKING:
+    from nuggetjudge.battles.api import battle
     from nuggetjudge.calibration.api import acalibrate, calibrate
     from nuggetjudge.calibration.correction import correct
     from nuggetjudge.calibration.fitting import fit
@@ -21,6 +22,7 @@ if TYPE_CHECKING:
     from nuggetjudge.report.api import build_report
     from nuggetjudge.scoring.api import ascore, score, validate
     from nuggetjudge.scoring.gold_files import export_questions, split_gold
+    from nuggetjudge.scoring.layouts import export
     from nuggetjudge.scoring.pinning import pin
     from nuggetjudge.scoring.result import Scores
 
@@ -36,10 +38,12 @@ __all__ = [
     "ascore",
     "assert_no_regression",
     "assert_score",
+    "battle",
     "build_report",
     "calibrate",
     "compare",
     "correct",
+    "export",
     "export_questions",
     "extract",
     "fit",
@@ -50,6 +54,8 @@ __all__ = [
     "validate",
 ]
 _MODULES = {
+    "battles.api": ("battle",),
+    "scoring.layouts": ("export",),
     "report.api": ("build_report",),
     "scoring.pinning": ("pin",),
     "integrations.testing": ("assert_no_regression", "assert_score"),

@@ -6,7 +6,6 @@ from dataclasses import dataclass
 import numpy as np
 from scipy.optimize import minimize
 from scipy.special import log_softmax
-from threadpoolctl import threadpool_limits
 
 from nuggetjudge.calibration.resampling import Array
 from nuggetjudge.records.head import Head, Triple
@@ -33,6 +32,8 @@ def cross_fit(
     Each head makes its own choices, by cross-validation on its own training topics: how hard to
     pull the weights toward `prior` (or 0), and whether to drop one of the `optional` groups.
     """
+    from threadpoolctl import threadpool_limits  # Importing it sets environment variables.
+
     # The products are small, and the threads of numpy's and scipy's BLAS would only fight.
     with threadpool_limits(1):
         return _cross_fit(examples, prior, optional)

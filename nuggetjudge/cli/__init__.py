@@ -7,11 +7,13 @@ from typing import Annotated
 import typer
 
 from nuggetjudge.cli import (
+    battle,
     cache,
     calibrate,
     compare,
     correct,
     data,
+    export,
     extract,
     fit,
     gold,
@@ -22,6 +24,7 @@ from nuggetjudge.cli import (
     rubric,
     sample,
     score,
+    serve,
     validate,
 )
 from nuggetjudge.cli.common import BAD_INPUT
@@ -45,6 +48,9 @@ for _command in (
     correct.correct,
     fit.fit,
     pin.pin,
+    export.export,
+    battle.battle,
+    serve.serve,
     read.read,
     validate.validate,
     data.data,

@@ -62,6 +62,6 @@ def calibrate(
     if dry:
         show(*dry_run_lines(result.usage))
         return
-    show(*calibration_lines(result), f"All figures are in {folder}")
+    show(*calibration_lines(result), f"All figures are in {folder}; open report.html in it")
     if result.study and not result.complete:
         raise typer.Exit(common.INCOMPLETE)

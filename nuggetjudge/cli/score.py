@@ -76,6 +76,6 @@ def score(
     if dry:
         show(*dry_run_lines(result.summary.usage))
         return
-    show(*leaderboard_lines(result.summary), f"Output folder: {folder}")
+    show(*leaderboard_lines(result.summary), f"Output folder: {folder}; open report.html in it")
     if not result.complete:
         raise typer.Exit(common.INCOMPLETE)

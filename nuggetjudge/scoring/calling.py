@@ -47,7 +47,7 @@ _OPTIONS = (
         fetch refetch allow_host fetch_timeout fetch_max_mb source_policy ratings
         runs gate margin allow_different_signatures rater port browser pairs
         benchmark name primary max_words min_support max_copied private_topics
-        host state layout
+        host state format
         """,
     ),
 )

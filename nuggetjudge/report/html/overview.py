@@ -74,7 +74,7 @@ def _apart(summary: Summary, scores: dict[str, Grid]) -> dict[str, list[str]]:
         for name in judge.measures if len(board) <= _MOST_RUNS_FOR_ALL_MEASURES else judge.headline:
             means = (standing.measures.get(name) for standing in board)
             # A run whose mean is withheld takes no part.
-            shown = [
+            shown: list[list[float | None]] = [
                 own if mean and mean.value is not None else [None] * len(own)
                 for mean, own in zip(means, scores.get(name, ()), strict=False)
             ]
