@@ -26,7 +26,13 @@ JudgeRubric = Annotated[
 ]
 DryRun = Annotated[bool | None, Option("--dry-run", help="Estimate calls, tokens and cost only.")]
 ApiBase = Annotated[str | None, Option(metavar="URL", help="The address of the model's server.")]
-Concurrency = Annotated[int | None, Option(metavar="N", help="Requests at once. [default: 8]")]
+Concurrency = Annotated[
+    int | None,
+    Option(metavar="N", help="Requests at once; with --cluster, for each worker. [default: 8]"),
+]
+Cluster = Annotated[
+    str | None, Option(metavar="ADDRESS", help="A dask scheduler, whose workers do the judging.")
+]
 CacheDir = Annotated[Path | None, Option(metavar="DIR", help="Where verdicts are kept.")]
 MaxCost = Annotated[float | None, Option(metavar="USD", help="Stop before spending more.")]
 Price = Annotated[
@@ -52,6 +58,7 @@ SOLVER: dict[str, object] = {
     "weights": Weights,
     "api_base": ApiBase,
     "concurrency": Concurrency,
+    "cluster": Cluster,
     "cache_dir": CacheDir,
     "max_cost": MaxCost,
     "price": Price,

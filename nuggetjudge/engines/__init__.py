@@ -34,7 +34,7 @@ def make_engine(model: str | None, options: EngineOptions, budget: Budget | None
     if not is_llm(model, options) and model is None and threshold is not None:
         raise InputError("--cascade needs an LLM", fix="Name it with --model")
     if model == LEXICAL:
-        return LexicalEngine(options.get("progress"))
+        return LexicalEngine(options.get("progress"), options.get("cluster"))
     own = read_heads(path) if path else {}
     if model in (None, LOCAL) or threshold is not None:
         local = Fitted(bare_engine(LOCAL, options), read_heads(SHIPPED_HEADS) | own, path)

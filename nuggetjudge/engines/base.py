@@ -1,15 +1,23 @@
 """What every engine provides, and the cache and workers that those which do the work share."""
 
+import pickle
 import threading
 from abc import ABC, abstractmethod
-from collections.abc import Sequence
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import contextmanager, suppress
+from typing import Any
 
 from nuggetjudge.engines.cache import VerdictCache
+from nuggetjudge.engines.cluster.pool import Pool, WorkerLost
+from nuggetjudge.engines.cluster.remote import Job
+from nuggetjudge.engines.cluster.scheduler import check_address
 from nuggetjudge.engines.workers import map_with_progress
 from nuggetjudge.records.base import digest
-from nuggetjudge.records.errors import Warnings
+from nuggetjudge.records.errors import EngineError, Warnings
 from nuggetjudge.records.rubric import Rubric
 from nuggetjudge.records.tasks import Classify, Generate, Outcome, Usage, Verdict
+
+_MOST_WORKERS_LOST = 8
 
 
 class Engine(ABC):
@@ -53,7 +61,13 @@ class Solver(Engine):
 
     workers = 1
 
-    def __init__(self, cache: VerdictCache | None, progress: bool | None) -> None:
+    def __init__(
+        self, cache: VerdictCache | None, progress: bool | None, cluster: str | None = None
+    ) -> None:
+        if cluster is not None:
+            check_address(cluster)
+        self.cluster = cluster
+        self._one_round = threading.Lock()
         self.cache = cache
         self.progress = progress
         self.stop = threading.Event()
@@ -70,6 +84,10 @@ class Solver(Engine):
 
     def prepare(self) -> None:
         """Load what is heavy. Called only when something is not in the cache."""
+
+    def twin(self) -> Callable[[], "Solver"]:
+        """How a cluster's worker makes this solver. It is pickled, and so holds no secret."""
+        raise NotImplementedError
 
     def expected_usage(self, tasks: Sequence[Classify]) -> Usage:
         return Usage()
@@ -91,16 +109,16 @@ class Solver(Engine):
         }
         self.spend(Usage(tasks=len(known), cached=len(outcomes)))
         if todo := [task for task in known if task not in outcomes]:
-            self.prepare()
-            solved = map_with_progress(
-                self.settle,
-                todo,
-                self.name,
-                workers=self.workers,
-                shown=self.progress,
-                stop=self.stop,
-                finish=self._close_cache,
-            )
+            with self._ready() as workers:
+                solved = map_with_progress(
+                    self.settle,
+                    todo,
+                    self.name,
+                    workers=workers,
+                    shown=self.progress,
+                    stop=self.stop,
+                    finish=self._close_cache,
+                )
             outcomes.update(zip(todo, solved, strict=True))
         self._close_cache()
         return [outcomes[task] for task in tasks]
@@ -110,7 +128,7 @@ class Solver(Engine):
         known = self._recall(task)
         if None not in known:
             return tuple(filter(None, known))
-        outcome = self.solve(_unanswered(task, known))
+        outcome = (self.solve_on_cluster if self.cluster else self.solve)(_unanswered(task, known))
         if any(known):
             fresh = iter(outcome)
             outcome = tuple(verdict or next(fresh) for verdict in known)
@@ -118,6 +136,33 @@ class Solver(Engine):
         if self.cache and verdicts != known:
             self.cache.put(self._key(task), verdicts)
         return outcome
+
+    def solve_on_cluster(self, task: Classify) -> Outcome:
+        for _ in range(_MOST_WORKERS_LOST):
+            with suppress(WorkerLost):
+                outcome: Outcome = self.on_worker("solve", task)
+                return outcome
+        raise EngineError(
+            f"{_MOST_WORKERS_LOST} workers of {self.cluster} were lost on one task. See their "
+            "logs; they may need a higher --memory-limit."
+        )
+
+    def on_worker(self, method: str, task: Classify, *arguments: object) -> Any:
+        """The result of the twin's method."""
+        recipe = pickle.dumps(self.twin())
+        return self._pool.run(Job(recipe, self.identity(task.rubric), method, task, arguments))
+
+    @contextmanager
+    def _ready(self) -> Iterator[int | Callable[[], int]]:
+        """Get ready for a round, and say on how many threads it runs."""
+        if self.llm or not self.cluster:  # Only the workers need a local model.
+            self.prepare()
+        if not self.cluster:
+            yield self.workers
+            return
+        requests = self.workers if self.llm else None
+        with self._one_round, Pool(self.cluster, requests, self.stop) as self._pool:
+            yield self._pool.places
 
     def _key(self, task: Classify) -> str:
         content = task.model_dump(exclude={"rubric", "topic"}, exclude_defaults=True)

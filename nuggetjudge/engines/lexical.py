@@ -1,5 +1,7 @@
 """The baseline: the share of an item's stemmed words that occur in the text."""
 
+from collections.abc import Callable
+
 from nuggetjudge.engines.base import Solver
 from nuggetjudge.engines.matching.grade import grade
 from nuggetjudge.engines.matching.verdicts import verdicts_of
@@ -17,8 +19,11 @@ class LexicalEngine(Solver):
     name = "lexical"
     baseline = True
 
-    def __init__(self, progress: bool | None = None) -> None:
-        super().__init__(None, progress)  # Counting words is quicker than looking them up.
+    def __init__(self, progress: bool | None = None, cluster: str | None = None) -> None:
+        super().__init__(None, progress, cluster)  # Counting words is quicker than looking them up.
+
+    def twin(self) -> Callable[[], Solver]:
+        return LexicalEngine
 
     def signature(self, rubric: Rubric) -> dict[str, str]:
         return {"model": self.name, "engine": "1"}

@@ -22,7 +22,9 @@ class SolverOptions(TypedDict, total=False):
     api_base: str | None
     """The address of an OpenAI-compatible server, or of another provider's."""
     concurrency: Annotated[int, Field(ge=1, le=1024)] | None
-    """The most requests in flight (default 8)."""
+    """The most requests in flight (default 8); with `cluster`, for each worker."""
+    cluster: str | None
+    """The address of a dask scheduler, whose workers then do what is not in the cache."""
     cache_dir: Path | str | None
     max_cost: Dollars | None
     price: Annotated[tuple[Dollars, Dollars], BeforeValidator(comma_separated)] | None

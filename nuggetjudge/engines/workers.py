@@ -33,16 +33,20 @@ def map_with_progress(
     jobs: Sequence[Job],
     name: str,
     *,
-    workers: int,
+    workers: int | Callable[[], int],
     shown: bool | None,
     stop: threading.Event | None = None,
     finish: Callable[[], None] = lambda: None,
 ) -> list[Result]:
-    """Results in the jobs' order. `finish` runs in each worker as it ends."""
+    """Results in the jobs' order. `finish` runs in each worker as it ends.
+
+    A function as `workers` is asked again and again, and threads are added as its answer grows.
+    """
+    wanted = workers if callable(workers) else lambda: workers
     with _progress_bar(shown) as bar:
         row = bar.add_task(name, total=len(jobs))
         stop = stop or threading.Event()
-        return _run_all(work, jobs, workers, stop, lambda: bar.advance(row), finish)
+        return _run_all(work, jobs, wanted, stop, lambda: bar.advance(row), finish)
 
 
 def _progress_bar(shown: bool | None) -> Progress:
@@ -63,7 +67,7 @@ def _progress_bar(shown: bool | None) -> Progress:
 def _run_all(
     work: Callable[[Job], Result],
     jobs: Sequence[Job],
-    workers: int,
+    workers: Callable[[], int],
     stop: threading.Event,
     advance: Callable[[], None],
     finish: Callable[[], None],
@@ -88,13 +92,17 @@ def _run_all(
         finally:
             finish()
 
-    # Daemons, unlike an executor's threads, let Ctrl-C end the process while a request hangs.
-    threads = [threading.Thread(target=worker, daemon=True) for _ in range(min(workers, len(jobs)))]
+    threads: list[threading.Thread] = []
+
+    def add_threads() -> None:
+        for _ in range(min(workers(), len(jobs)) - len(threads)):
+            # Daemons, unlike an executor's threads, let Ctrl-C end the process during a request.
+            threads.append(threading.Thread(target=worker, daemon=True))
+            threads[-1].start()
+
     try:
-        for thread in threads:
-            thread.start()
         for _ in jobs:
-            if error := _next_finished(finished):
+            if error := _next_finished(finished, add_threads):
                 raise error
             advance()
     except BaseException:
@@ -107,9 +115,12 @@ def _run_all(
     return [results[index] for index in range(len(jobs))]
 
 
-def _next_finished(finished: SimpleQueue[BaseException | None]) -> BaseException | None:
+def _next_finished(
+    finished: SimpleQueue[BaseException | None], meanwhile: Callable[[], None]
+) -> BaseException | None:
     cancelled = cancellation.get()
     while not (cancelled and cancelled.is_set()):
+        meanwhile()
         try:
             return finished.get(timeout=0.1)
         except Empty:

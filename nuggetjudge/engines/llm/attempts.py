@@ -34,12 +34,16 @@ class Line:
         budget: Budget,
         pacing: Pacing,
         spend: Callable[[Usage], None],
+        send: Callable[[Classify, prompt.Messages, Dialect, int], Reply],
+        remote: bool,
     ) -> None:
         self.name = name
         self.client = client
         self.budget = budget
         self.pacing = pacing
         self.spend = spend
+        self.send = send
+        self.remote = remote
         self.dialect = client.first_dialect
 
     def request(self, task: Classify, dialect: Dialect, complaint: str | None) -> Reply:
@@ -54,8 +58,7 @@ class Line:
         try:
             self.pacing.wait_for_turn()
             self.spend(Usage(calls=1))
-            schema = prompt.reply_schema(task)
-            reply = self.client.request(messages, schema, dialect, limit)
+            reply = self.send(task, messages, dialect, limit)
             cost = reply.usage.cost
         except RequestFailed as failure:
             if failure.fault is Fault.TIMEOUT:
@@ -152,6 +155,7 @@ class Attempts:
         match failure.fault:
             case Fault.KEY:
                 fix = "Check the provider's key in the environment, such as OPENAI_API_KEY"
+                fix += ", on each worker" if self.line.remote else ""
                 raise EngineError(f"The endpoint refuses the key for {name}. {fix}. ({failure})")
             case Fault.MODEL:
                 fix = "Check --model and --api-base"

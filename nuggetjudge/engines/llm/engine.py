@@ -1,15 +1,19 @@
 """The LLM engine: fits each task to the model's context, and has it answered."""
 
-from collections.abc import Sequence
-from functools import cached_property
+from collections.abc import Callable, Sequence
+from dataclasses import replace
+from functools import cached_property, partial
 
 from nuggetjudge.engines.base import Solver
 from nuggetjudge.engines.cache import VerdictCache
+from nuggetjudge.engines.cluster.pool import WorkerLost
 from nuggetjudge.engines.llm import prompt, secrets
 from nuggetjudge.engines.llm.attempts import Attempts, Line, TooLong, reply_tokens
 from nuggetjudge.engines.llm.budget import Budget
-from nuggetjudge.engines.llm.client import Client
+from nuggetjudge.engines.llm.client import Client, Dialect, Reply
+from nuggetjudge.engines.llm.faults import Fault, RequestFailed
 from nuggetjudge.engines.llm.pacing import Pacing
+from nuggetjudge.engines.llm.reply import read_verdicts
 from nuggetjudge.engines.options import SolverOptions
 from nuggetjudge.records.errors import InputError
 from nuggetjudge.records.judgment import WINDOWED
@@ -25,15 +29,17 @@ class LLMEngine(Solver):
     llm = True
 
     def __init__(
-        self, model: str, options: SolverOptions, cache: VerdictCache, budget: Budget
+        self, model: str, options: SolverOptions, cache: VerdictCache | None, budget: Budget | None
     ) -> None:
-        super().__init__(cache, options.get("progress"))
+        super().__init__(cache, options.get("progress"), options.get("cluster"))
         self.name = model
         self.workers = options.get("concurrency") or 8
         self._options = options
-        self._budget = budget
+        self._budget = budget or Budget(None)
         if api_base := options.get("api_base"):
             secrets.check_address(api_base)
+            if self.cluster:
+                secrets.check_shareable(api_base)
         self._endpoint = secrets.endpoint(model, api_base)
 
     @cached_property
@@ -45,7 +51,49 @@ class LLMEngine(Solver):
             context_tokens=self._options.get("context_tokens"),
             price=self._options.get("price"),
         )
-        return Line(self.name, client, self._budget, Pacing(self.stop), self.spend)
+        send = self._send_from_worker if self.cluster else self._send
+        pacing = Pacing(self.stop)
+        return Line(self.name, client, self._budget, pacing, self.spend, send, bool(self.cluster))
+
+    def _send(
+        self, task: Classify, messages: prompt.Messages, dialect: Dialect, limit: int
+    ) -> Reply:
+        return self._line.client.request(messages, prompt.reply_schema(task), dialect, limit)
+
+    def twin(self) -> Callable[[], Solver]:
+        shared: SolverOptions = {
+            "api_base": self._options.get("api_base"),
+            "timeout": self._options.get("timeout"),
+            "context_tokens": self._options.get("context_tokens"),
+            "price": self._options.get("price"),
+        }
+        return partial(LLMEngine, self.name, shared, None, None)
+
+    def solve_on_cluster(self, task: Classify) -> Outcome:
+        """Only single requests go to workers, so that retries and the budget have one keeper."""
+        return self.solve(task)
+
+    def _send_from_worker(self, task: Classify, *request: object) -> Reply:
+        try:
+            result = self.on_worker("send_for_caller", task, *request)
+        except WorkerLost as lost:  # As after a timeout, the model may have billed unseen.
+            raise RequestFailed(Fault.TIMEOUT, str(lost), None) from None
+        if isinstance(result, Reply):
+            return result
+        raise RequestFailed(*result)
+
+    def send_for_caller(
+        self, task: Classify, messages: prompt.Messages, dialect: Dialect, limit: int
+    ) -> Reply | tuple[Fault, str, float | None]:
+        try:
+            reply = self._send(task, messages, dialect, limit)
+        except RequestFailed as failure:
+            return failure.fault, str(failure), failure.retry_after
+        # The caller quotes a useless reply, and does not know this worker's key to hide it.
+        hidden = secrets.redact(reply.text, None)
+        if hidden != reply.text and not read_verdicts(reply.text, task, self.name)[0]:
+            return replace(reply, text=hidden)
+        return reply
 
     def signature(self, rubric: Rubric) -> dict[str, str]:
         context = self._options.get("context_tokens")

@@ -21,6 +21,15 @@ def check_address(api_base: str) -> None:
         raise InputError("--api-base is not an address", fix="Write it as http://HOST:PORT/v1")
 
 
+def check_shareable(api_base: str) -> None:
+    parts = urlsplit(api_base)
+    if "@" in parts.netloc or any(_SECRET_NAME.search(name) for name, _ in parse_qsl(parts.query)):
+        raise InputError(
+            "--api-base holds a credential, which --cluster would send through the scheduler",
+            fix="Take it out, and set the key in each worker's environment",
+        )
+
+
 def endpoint(model: str, api_base: str | None) -> str:
     """Where requests go, as far as it can be told without importing litellm."""
     if api_base:

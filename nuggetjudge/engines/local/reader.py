@@ -35,8 +35,8 @@ _CLAIM_CHARACTERS = 600
 class LocalReader(Solver):
     name = "local"
 
-    def __init__(self, options: SolverOptions, cache: VerdictCache) -> None:
-        super().__init__(cache, options.get("progress"))
+    def __init__(self, options: SolverOptions, cache: VerdictCache | None) -> None:
+        super().__init__(cache, options.get("progress"), options.get("cluster"))
         self._folder = options.get("weights")
         self.workers = cores()
         self._precision = "fp32" if models.has_gpu() else "int8"
@@ -62,6 +62,10 @@ class LocalReader(Solver):
 
     def prepare(self) -> None:
         self._entailment, self._read = load_models(self._folder)
+
+    def twin(self) -> Callable[[], Solver]:
+        folder = str(Path(self._folder).expanduser().absolute()) if self._folder else None
+        return partial(LocalReader, {"weights": folder}, None)
 
     def solve(self, task: Classify) -> Outcome:
         if isinstance(task, Generate) and task.gold:
