@@ -1,0 +1,1 @@
+"""The HTTP service: scores on request, and the leaderboard of a benchmark."""

@@ -1,0 +1,162 @@
+"""A benchmark's side of the service: what is accepted, and how it is scored."""
+
+import io
+import tempfile
+import zipfile
+from collections.abc import Iterator
+from contextlib import contextmanager
+from dataclasses import replace
+from pathlib import Path
+
+from nuggetjudge.data import output
+from nuggetjudge.data.answers import read_answers
+from nuggetjudge.data.files import text_chunks
+from nuggetjudge.data.gold import QuestionJoin, read_gold
+from nuggetjudge.data.json_stream import JSON_START
+from nuggetjudge.data.prose import with_sentences
+from nuggetjudge.data.rows import Source
+from nuggetjudge.data.tracks import TRACKS, validate_run
+from nuggetjudge.engines import make_engine
+from nuggetjudge.engines.cache import cache_root
+from nuggetjudge.engines.llm.budget import Budget
+from nuggetjudge.integrations.service.messages import Outcome, Refusal, Sizes
+from nuggetjudge.integrations.service.store import Stage
+from nuggetjudge.integrations.service.teams import NAME, NAME_RULE
+from nuggetjudge.records.benchmark import Benchmark
+from nuggetjudge.records.errors import EngineError, InputError, Warnings, count, some
+from nuggetjudge.records.inputs import Answer
+from nuggetjudge.scoring.request import Request
+from nuggetjudge.scoring.result import Scores
+from nuggetjudge.scoring.scorer import score_request
+
+_SHOWN_ERRORS = 50
+_LIMITED = {"min_support": ("support_recall", "supported_words"), "max_copied": ("copied_share",)}
+
+
+class Contest:
+    def __init__(
+        self, benchmark: Benchmark, given: Request, budget: Budget, sizes: Sizes, track: str | None
+    ) -> None:
+        if track is not None and track not in TRACKS:
+            raise InputError(f"unknown track '{track}'", fix=f"Choose from {', '.join(TRACKS)}")
+        public = tuple(t for t in benchmark.topics if t not in benchmark.private_topics)
+        if not public:
+            raise InputError("all of the benchmark's topics are private", fix="Leave some public")
+        self.benchmark, self.request = benchmark, given.under(benchmark)
+        self._given, self._budget, self._sizes, self._track = given, budget, sizes, track
+        self._topics: dict[Stage, tuple[str, ...]] = {"public": public, "all": benchmark.topics}
+        gold, root = self.request.references.get("gold"), cache_root(given.options.get("cache_dir"))
+        self._gold = None if gold is None else read_gold(gold, root, Warnings())
+
+    def rehearse(self) -> None:
+        """Find what is wrong with the benchmark before a submission does."""
+        empty = [{"topic_id": topic, "answer": ""} for topic in self._topics["public"]]
+        self._score(empty, "public", dry_run=True)
+
+    def check(self, body: bytes) -> tuple[str, list[str]]:
+        """The run's name and warnings. No reference is quoted, and no topic told from another."""
+        warnings = Warnings()
+        with _on_disk(body) as path:
+
+            def told(message: object) -> str:
+                return str(message).replace(str(path), "the submission")
+
+            try:
+                start = text_chunks(io.BufferedReader(io.BytesIO(body)), str(path), Warnings())
+                if not JSON_START.match(next(start, "")):
+                    raise InputError("send the run itself as the body, in JSON Lines or JSON")
+                if errors := self._against_track(path):
+                    raise Refusal(422, *map(told, errors[:_SHOWN_ERRORS]))
+                answers = self._read(path, warnings)
+                run = self._check_answers(answers, warnings)
+            except InputError as error:
+                raise Refusal(422, told(error)) from None
+            return run, [told(warning) for warning in warnings[:_SHOWN_ERRORS]]
+
+    def _against_track(self, path: Path) -> list[str]:
+        found = validate_run(path, self._track, None, Warnings()).findings if self._track else ()
+        return [finding.message for finding in found if finding.severity == "error"]
+
+    def _read(self, path: Path, warnings: Warnings) -> tuple[Answer, ...]:
+        join = QuestionJoin(self._gold, Warnings()) if self._gold else None
+        return read_answers(path, warnings, join)
+
+    def _check_answers(self, answers: tuple[Answer, ...], warnings: Warnings) -> str:
+        run, *others = runs = sorted({answer.run for answer in answers})
+        if others:
+            raise InputError(f"it holds several runs ({some(runs)})", fix="Submit each by itself")
+        if not NAME.fullmatch(run):
+            raise InputError(f"a run's name has {NAME_RULE}", field="run_id")
+        self._sizes.check(len(answers))
+        topics = {*self.benchmark.topics}
+        scored = [with_sentences(a, {}, True) for a in answers if a.topic in topics]
+        if not scored:
+            raise InputError("it answers no topic of the benchmark", fix="Check the topic ids")
+        self._sizes.check(0, sum(len(a.sentences or ()) + len(a.citations) for a in scored))
+        if missing := len(topics) - len(scored):
+            warnings.add(f"No answer for {count(missing, 'topic')} of the benchmark, scoring 0.")
+        if stray := len(answers) - len(scored):
+            warnings.add(f"{count(stray, 'answer')} to topics outside the benchmark, not scored.")
+        return run
+
+    def score(self, body: bytes, run: str, stage: Stage) -> tuple[Outcome, bytes]:
+        """What the team may see, and the output folder as a zip file."""
+        with _on_disk(body) as path:
+            try:
+                result = self._score(path, stage)
+            except InputError:
+                # `score` refuses a run that answers none of a judge's topics. That would tell a
+                # team that its topics are private, so here the run scores 0.
+                answered = {answer.topic for answer in self._read(path, Warnings())}
+                rest = [topic for topic in self._topics[stage] if topic not in answered]
+                if not rest:
+                    raise
+                empty = [{"run_id": run, "topic_id": topic, "answer": ""} for topic in rest]
+                result = self._score([path, empty], stage)
+            if failed := [j for j in result.judgments if j.status == "failed"]:
+                raise EngineError(f"{count(len(failed), 'judgment')} failed: {failed[0].reason}")
+            return self._outcome(result), _zipped(result, path.with_name("out"))
+
+    def _score(self, runs: Source, stage: Stage, dry_run: bool = False) -> Scores:
+        # The hashes are checked again, since a file may change while the server runs.
+        narrowed = self.benchmark.model_copy(update={"topics": self._topics[stage]})
+        request = replace(self._given.under(self.benchmark), benchmark=narrowed)
+        engine = make_engine(request.model, request.options, self._budget)
+        return score_request(runs, request, dry_run, engine)
+
+    def _outcome(self, result: Scores) -> Outcome:
+        summary, limits = result.summary, self.benchmark.limits
+        (standing,) = summary.leaderboard
+        shown = [
+            summary.ranked_by,
+            *(name for judge in summary.judges.values() for name in judge.headline),
+            *(
+                n
+                for limit, own in _LIMITED.items()
+                if getattr(limits, limit) is not None
+                for n in own
+            ),
+        ]
+        scores = {n: standing.measures[n].value if n in standing.measures else None for n in shown}
+        return Outcome(scores=scores, unranked=standing.unranked, signature=summary.signature)
+
+
+@contextmanager
+def _on_disk(body: bytes) -> Iterator[Path]:
+    """Read as the command line reads a file, under a name that no request chooses."""
+    with tempfile.TemporaryDirectory(prefix="nuggetjudge-") as folder:
+        path = Path(folder, "run.jsonl")
+        path.write_bytes(body)
+        yield path
+
+
+def _zipped(result: Scores, folder: Path) -> bytes:
+    """Without the report, which is large and can be made again from the rest."""
+    rows, inputs, packed = result._rows, result._inputs, io.BytesIO()
+    output.write_output(
+        folder, result.summary, rows, result.judgments, inputs, b"", result._settings
+    )
+    with zipfile.ZipFile(packed, "w", zipfile.ZIP_DEFLATED, compresslevel=1) as archive:
+        for name in sorted({*output.FILES} - {output.REPORT}):
+            archive.write(folder / name, name)
+    return packed.getvalue()

@@ -1,0 +1,60 @@
+"""What the organiser does on the server's machine. No route leads here."""
+
+import io
+import zipfile
+from pathlib import Path
+
+from nuggetjudge.data.benchmark import read_benchmark
+from nuggetjudge.data.files import write_files
+from nuggetjudge.integrations.service.store import Store
+from nuggetjudge.records.errors import InputError
+from nuggetjudge.report.terminal import table
+from nuggetjudge.scoring.calling import settings
+from nuggetjudge.scoring.result import Scores
+
+
+def state_path(benchmark: Path | str | None, state: Path | str | None) -> Path | None:
+    if state:
+        return Path(state).expanduser()
+    return Path(benchmark).expanduser().with_suffix(".sqlite") if benchmark else None
+
+
+def open_state(benchmark: Path | None, state: Path | None, create: bool) -> Store:
+    stored = settings("serve", ("benchmark", "state"))
+    if named := benchmark or stored.get("benchmark"):
+        read_benchmark(named)  # A mistyped name must not make a database that no server reads.
+    if (path := state_path(named, state or stored.get("state"))) is None:
+        raise InputError("no database is named", fix="Give --benchmark FILE or --state FILE")
+    if not (create or path.exists()):
+        raise InputError("no such file", where=str(path), fix="Check --benchmark and --state")
+    return Store(path)
+
+
+def export(store: Store, out: Path) -> tuple[int, int]:
+    """Each run as sent, and its output folder. Returns how many have one, and how many wait."""
+    _, submissions = store.everything()
+    for submission in submissions:
+        folder = out.expanduser() / submission.team / f"{submission.run}-{submission.id}"
+        write_files(folder, {"run.jsonl": store.body(submission)})
+        if submission.outcome:
+            with zipfile.ZipFile(io.BytesIO(store.output(submission))) as archive:
+                write_files(folder, {Path(n).name: archive.read(n) for n in archive.namelist()})
+            Scores.load(folder).save(folder)  # For the report.
+    written = sum(submission.outcome is not None for submission in submissions)
+    return written, len(submissions) - written
+
+
+def status_lines(store: Store) -> list[str]:
+    closed, submissions = store.everything()
+    teams = [
+        [t["name"], str(t["quota"]), str(t["score_quota"]), "" if t["token_sha256"] else "revoked"]
+        for t in store.teams()
+    ]
+    jobs = [[own.id, own.team, own.run, own.submitted, own.status] for own in submissions]
+    return [
+        *(table(["team", "quota", "score quota", ""], teams) if teams else ["No teams."]),
+        "",
+        *(table(["id", "team", "run", "sent", "status"], jobs) if jobs else ["No submissions."]),
+        *(f"{own.id}: {own.problem}" for own in submissions if own.status == "retrying"),
+        *(["The benchmark is closed."] if closed else []),
+    ]
