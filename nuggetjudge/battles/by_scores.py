@@ -51,7 +51,7 @@ class ByScores(Referee):
         )
         self.decided_by = (
             f"the scores of {engine.name}, since no LLM was named: the higher {merit} wins, "
-            f"and within {TIE_WITHIN} is a tie"
+            f"and within {TIE_WITHIN} is a tie. That is no estimate of what readers prefer"
         )
 
     def estimate(self, matches: Sequence[Match]) -> Usage:

@@ -202,3 +202,10 @@ def test_the_study_reproduces_the_stored_llm_and_a_judge_of_length_is_its_baseli
     )
     assert result.labels.n > 20
     assert result.labels == result.baselines["length"].labels
+
+
+def test_failed_verdicts_give_exit_status_3(server):
+    llm = ["--model=openai/judge", f"--api-base={server.url}", "--context-tokens=512"]
+    shown = cli("battle", write_jsonl("runs.jsonl", RUNS), *llm, "--out=out", status=3)
+    assert "0 judged, 18 failed" in shown
+    assert Path("out/scores.tsv").read_text() == ""
