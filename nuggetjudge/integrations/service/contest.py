@@ -1,6 +1,7 @@
 """A benchmark's side of the service: what is accepted, and how it is scored."""
 
 import io
+import re
 import tempfile
 import zipfile
 from collections.abc import Iterator
@@ -10,7 +11,6 @@ from pathlib import Path
 
 from nuggetjudge.data import output
 from nuggetjudge.data.answers import read_answers
-from nuggetjudge.data.files import text_chunks
 from nuggetjudge.data.gold import QuestionJoin, read_gold
 from nuggetjudge.data.json_stream import JSON_START
 from nuggetjudge.data.prose import with_sentences
@@ -19,7 +19,7 @@ from nuggetjudge.data.tracks import TRACKS, validate_run
 from nuggetjudge.engines import make_engine
 from nuggetjudge.engines.cache import cache_root
 from nuggetjudge.engines.llm.budget import Budget
-from nuggetjudge.integrations.service.messages import Outcome, Refusal, Sizes
+from nuggetjudge.integrations.service.messages import Outcome, Refusal, Sizes, text_of
 from nuggetjudge.integrations.service.store import Stage
 from nuggetjudge.integrations.service.teams import NAME, NAME_RULE
 from nuggetjudge.records.benchmark import Benchmark
@@ -29,7 +29,8 @@ from nuggetjudge.scoring.request import Request
 from nuggetjudge.scoring.result import Scores
 from nuggetjudge.scoring.scorer import score_request
 
-_SHOWN_ERRORS = 50
+_SHOWN = 50
+_TOPIC_OF_DUPLICATE = re.compile(r"(?:(?<=already answers )|duplicate )topic .* \(")
 _LIMITED = {"min_support": ("support_recall", "supported_words"), "max_copied": ("copied_share",)}
 
 
@@ -59,19 +60,25 @@ class Contest:
         with _on_disk(body) as path:
 
             def told(message: object) -> str:
-                return str(message).replace(str(path), "the submission")
+                text = str(message).replace(str(path), "the submission")
+                return _TOPIC_OF_DUPLICATE.sub("the same topic (", text)
 
             try:
-                start = text_chunks(io.BufferedReader(io.BytesIO(body)), str(path), Warnings())
-                if not JSON_START.match(next(start, "")):
+                if not JSON_START.match(next(text_of(body, str(path)), "")):
                     raise InputError("send the run itself as the body, in JSON Lines or JSON")
                 if errors := self._against_track(path):
-                    raise Refusal(422, *map(told, errors[:_SHOWN_ERRORS]))
+                    raise Refusal(422, *map(told, errors[:_SHOWN]))
                 answers = self._read(path, warnings)
+                # An id may come from the gold, where an answer is joined by its question.
+                warnings[:] = [own for own in warnings[:_SHOWN] if not self._names_topic(own)]
                 run = self._check_answers(answers, warnings)
             except InputError as error:
                 raise Refusal(422, told(error)) from None
-            return run, [told(warning) for warning in warnings[:_SHOWN_ERRORS]]
+            return run, [told(warning) for warning in warnings]
+
+    def _names_topic(self, message: str) -> bool:
+        near = (topic[:80] for topic in self.benchmark.topics if topic[:80] in message)
+        return any(re.search(rf" {re.escape(topic)}(?!\w)", message) for topic in near)
 
     def _against_track(self, path: Path) -> list[str]:
         found = validate_run(path, self._track, None, Warnings()).findings if self._track else ()

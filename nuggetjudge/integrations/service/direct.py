@@ -1,6 +1,5 @@
 """`POST /v1/score`: the caller's answers against the caller's references."""
 
-import io
 import json
 import os
 from collections.abc import Callable
@@ -12,7 +11,6 @@ from typing import Any
 from pydantic import ValidationError
 
 from nuggetjudge.data.credibility.published import CRED, LIN, WIKIPEDIA
-from nuggetjudge.data.files import text_chunks
 from nuggetjudge.data.gold import read_gold
 from nuggetjudge.data.inputs import read_inputs
 from nuggetjudge.data.json_stream import json_records
@@ -21,7 +19,14 @@ from nuggetjudge.data.sets import OWN_FOLDER, data_set
 from nuggetjudge.engines import make_engine
 from nuggetjudge.engines.cache import cache_root
 from nuggetjudge.engines.llm.budget import Budget
-from nuggetjudge.integrations.service.messages import References, Refusal, ScoreRequest, Sizes, log
+from nuggetjudge.integrations.service.messages import (
+    References,
+    Refusal,
+    ScoreRequest,
+    Sizes,
+    log,
+    text_of,
+)
 from nuggetjudge.records.errors import InputError, Warnings, some
 from nuggetjudge.records.judgment import OVER_BUDGET, Judgment
 from nuggetjudge.scoring.request import Request
@@ -106,7 +111,8 @@ class DirectScoring:
 
     def _names_server(self, message: str) -> bool:
         options = self.template.options
-        places = (options.get("head"), options.get("weights"), self._root, os.getenv(OWN_FOLDER))
+        named = (options.get(name) for name in ("head", "weights", "api_base", "cluster"))
+        places = (*named, self._root, os.getenv(OWN_FOLDER))
         return any(str(place) in message for place in places if place)
 
     def _as_json(self, result: Scores, ratings: bool) -> str:
@@ -141,8 +147,7 @@ def _failed(judgment: Judgment) -> bool:
 
 
 def _parse(body: bytes) -> ScoreRequest:
-    chunks = text_chunks(io.BufferedReader(io.BytesIO(body)), "the request", Warnings())
-    records = json_records(chunks, "the request")
+    records = json_records(text_of(body, "the request"), "the request")
     _, value = next(records, ("", None))
     if not isinstance(value, dict) or next(records, None):
         raise Refusal(422, 'send one JSON object, such as {"answers": [...], "nuggets": [...]}')

@@ -1,12 +1,16 @@
 """All that the service takes and gives. What has no field here cannot leave."""
 
+import io
 import logging
+from collections.abc import Iterator
 from dataclasses import dataclass
 from typing import Any, Literal
 
 from pydantic import ConfigDict
 
+from nuggetjudge.data.files import text_chunks
 from nuggetjudge.records.base import Record
+from nuggetjudge.records.errors import InputError, Warnings
 from nuggetjudge.records.judgment import Judgment, Status
 from nuggetjudge.records.summary import Policy
 
@@ -118,3 +122,11 @@ class Sizes:
             raise Refusal(
                 413, f"{items:,} items to judge; this server takes {self.items:,} at once"
             )
+
+
+def text_of(body: bytes, name: str) -> Iterator[str]:
+    """In chunks, decoded as a file would be."""
+    try:
+        yield from text_chunks(io.BufferedReader(io.BytesIO(body)), name, Warnings())
+    except UnicodeError:
+        raise InputError("the text's encoding is damaged", where=name, fix="Send UTF-8") from None

@@ -1,0 +1,111 @@
+"""The service against the library call on a full run, and its memory over 1,000 requests.
+
+The lexical engine is the hardest case: the less judging costs, the more the overhead shows.
+It reads the server's CPU time and memory from /proc, so it needs Linux.
+"""
+
+import json
+import os
+import tempfile
+import time
+from collections.abc import Callable
+from contextlib import chdir
+from pathlib import Path
+from statistics import median
+
+import nuggetjudge
+from benchmarks.common import ASSIGNMENTS, report
+from nuggetjudge.records.errors import log
+from tests.helpers import DATA, read_jsonl, write_jsonl
+from tests.integrations.serving import Service, until
+from tests.scoring.cheats import HONEST, nist_field
+
+RAG24 = DATA / "trec-rag-2024"
+ROUNDS = 5
+
+
+def cpu_seconds(service: Service) -> float:
+    fields = Path(f"/proc/{service.process.pid}/stat").read_text().rpartition(")")[2].split()
+    return (int(fields[11]) + int(fields[12])) / os.sysconf("SC_CLK_TCK")
+
+
+def megabytes(service: Service) -> float:
+    pages = int(Path(f"/proc/{service.process.pid}/statm").read_text().split()[1])
+    return pages * os.sysconf("SC_PAGE_SIZE") / 2**20
+
+
+def overhead(
+    name: str, service: Service, served: Callable[[int], object], direct: Callable[[], object]
+) -> None:
+    """Turn by turn, after one round that warms both."""
+    cpu, wall = [], []
+    for number in range(ROUNDS + 1):
+        used, start = cpu_seconds(service), time.perf_counter()
+        served(number)
+        used, took = cpu_seconds(service) - used, time.perf_counter() - start
+        own, start = time.process_time(), time.perf_counter()
+        direct()
+        cpu.append(used / (time.process_time() - own))
+        wall.append(took / (time.perf_counter() - start))
+    report(f"{name} / library call, CPU time", median(cpu[1:]), "at most 1.5")
+    report(f"{name} / library call, wall time", median(wall[1:]), "at most 1.5")
+
+
+def main() -> None:
+    answers = read_jsonl(RAG24 / "runs" / f"{HONEST}.jsonl")
+    _, texts = nist_field(RAG24)
+    by_topic = {row["qid"]: row["nuggets"] for row in read_jsonl(ASSIGNMENTS)}
+    nuggets = [{"qid": topic, "nuggets": own} for topic, own in by_topic.items()]
+    passages = [
+        {"topic_id": topic, "docid": docid, "text": text}
+        for topic, own in texts.items()
+        for docid, text in own.items()
+    ]
+    print(f"{len(answers)} answers, {len(passages):,} passages, nuggets for {len(nuggets)} topics")
+    given = {"nuggets": nuggets, "passages": passages}
+    files = {name: write_jsonl(f"{name}.jsonl", rows) for name, rows in given.items()}
+    run, body = write_jsonl("run.jsonl", answers), json.dumps({"answers": answers, **given})
+    nuggetjudge.score(run, **files, model="lexical", out="first")
+    nuggetjudge.pin("first", out="benchmark.toml")
+
+    def post(request: object) -> None:
+        assert service.ask("/v1/score", request).status == 200
+        service.seen.clear()
+
+    def submit(number: int) -> None:
+        # A blank line more each time, or it would be known as sent before.
+        job = service.ask("/v1/submissions", run.read_bytes() + b"\n" * number).json["id"]
+        until(lambda: service.ask(f"/v1/submissions/{job}").json["result"], 600, pause=0.1)
+
+    with Service("--benchmark=benchmark.toml", "--max-mb=64") as service:
+        overhead(
+            "/v1/score",
+            service,
+            lambda _: post(body),
+            lambda: nuggetjudge.score(answers, **given, model="lexical"),
+        )
+        overhead(
+            "submission",
+            service,
+            submit,
+            lambda: nuggetjudge.score(run, benchmark="benchmark.toml"),
+        )
+
+    with Service("--model=lexical") as service:
+        known, sizes = [row for row in answers if row["topic_id"] in by_topic], {}
+        for number in range(1, 1101):
+            row = known[number % len(known)]
+            topic, new = row["topic_id"], {"text": f"It is request {number}.", "citations": [0]}
+            answer = row | {"run_id": f"r{number}", "answer": [new, *row["answer"]]}
+            post(
+                {"answers": [answer], "nuggets": {topic: by_topic[topic]}, "passages": texts[topic]}
+            )
+            sizes[number] = megabytes(service)
+        report("memory after 100 requests, MB", sizes[100], "")
+        report("memory after 1,000 more / that", sizes[1100] / sizes[100], "flat")
+
+
+if __name__ == "__main__":
+    log.disabled = True
+    with tempfile.TemporaryDirectory() as scratch, chdir(scratch):
+        main()
