@@ -22,6 +22,7 @@ from nuggetjudge.data.rows import Source, parts
 from nuggetjudge.engines.lexical import LexicalEngine
 from nuggetjudge.judges import JUDGES
 from nuggetjudge.judges.base import Case
+from nuggetjudge.judges.pairwise import PAIRWISE
 from nuggetjudge.records.calibration import Calibration
 from nuggetjudge.records.errors import InputError, Warnings, count, log, some
 from nuggetjudge.records.judgment import INPUT_LABELS, RULE, Key
@@ -111,6 +112,9 @@ def compare_files(
         judged.name = some(raters)
     warn_of_flags(judged.name, [pair.judged for pair in pairs.values()], warnings)
     result = comparison.evaluate(judged, rivals)
+    if any(key[0] == PAIRWISE for key in pairs):
+        # A preference's credit is that of the first name in order, so leniency means nothing.
+        result = result.model_copy(update={"bias": {}})
     words = *reading(result, comparison.headline), *raters_reading(human, judged, resamples, seed)
     result = result.model_copy(update={"reading": words})
     return Calibration(

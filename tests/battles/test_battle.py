@@ -183,8 +183,9 @@ def test_calibrate_takes_orders_that_disagree_for_a_tie(fight, server):
     server.behave = lambda request: Say(request.verdicts("B"))
     fight(out="biased", cache_dir="other")
     for judged in ("biased", "biased/judgments.jsonl"):
-        labels = nuggetjudge.calibrate(human="fair", judged=judged, resamples=20).labels
-        assert labels.confusion["win"]["tie"] == labels.n == 9
+        result = nuggetjudge.calibrate(human="fair", judged=judged, resamples=20)
+        assert result.labels.confusion["win"]["tie"] == result.labels.n == 9
+        assert not result.bias
 
 
 def test_the_study_reproduces_the_stored_llm_and_a_judge_of_length_is_its_baseline(data, server):
