@@ -4,6 +4,7 @@
 set -eu
 cd "$(dirname "$0")/.."
 [ $# -gt 0 ] || set -- harnesses trainers
+unset PYTHONDONTWRITEBYTECODE  # These packages are large, so only what is imported is compiled.
 
 install() {
     "$folder/bin/python" -m pip install --quiet --disable-pip-version-check --no-compile "$@"

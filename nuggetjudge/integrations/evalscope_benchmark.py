@@ -3,7 +3,8 @@
 from typing import Any
 
 from nuggetjudge.data.fields import QUERY, Row
-from nuggetjudge.integrations.grader import Grader
+from nuggetjudge.integrations.grader import JUDGE_OF, Grader
+from nuggetjudge.judges import JUDGES
 from nuggetjudge.records.errors import InputError, missing_extra
 
 try:
@@ -13,6 +14,8 @@ try:
     from evalscope.api.metric import Score
     from evalscope.api.registry import register_benchmark
     from evalscope.constants import ScoreStatus
+    from evalscope.metrics.semantics.catalog import BENCHMARK_METRIC_OVERRIDES
+    from evalscope.metrics.semantics.entry import MetricEntry
 except ModuleNotFoundError as error:
     raise missing_extra("evalscope", "the EvalScope benchmark") from error
 
@@ -20,6 +23,7 @@ __all__: list[str] = []
 
 _META = BenchmarkMeta(
     name="nuggetjudge",
+    pretty_name="nuggetjudge",
     description="Your own questions, with the answers scored by nuggetjudge.",
     dataset_id="",
     eval_split="test",
@@ -33,6 +37,13 @@ _META = BenchmarkMeta(
         "options": {"type": "dict", "description": "The options of `score`.", "value": {}},
     },
 )
+
+# EvalScope refuses a primary metric of which its catalogue does not say which way is better.
+for _measure, _judge in JUDGE_OF.items():
+    _kind = "error_rate" if _measure in JUDGES[_judge].lower_is_better else "score"
+    BENCHMARK_METRIC_OVERRIDES[_META.name, _measure] = MetricEntry(
+        baseline=f"quality.{_kind}.ratio", metric_name=_measure
+    )
 
 
 @register_benchmark(_META)

@@ -129,6 +129,19 @@ def test_forms_of_nuggets(nuggets):
     assert compute_score("", MOON, nuggets, measure="nugget_all", model="lexical") == 0.5
 
 
+def test_verl_takes_passages_by_name_only():
+    options = {"measure": "support_recall", "model": "lexical"}
+    assert compute_score("", f"{MOON} [1].", {"passages": [MOON]}, **options) == 1
+    assert compute_score("", f"{MOON} [1].", "Moon", {"passages": [MOON]}, **options) == 1
+    with pytest.raises(InputError, match="'passages': missing"):
+        compute_score("", f"{MOON} [1].", "Moon", **options)
+
+
+def test_criteria():
+    rubric = [{"text": MOON, "weight": 3}, {"text": "Tides repeat daily", "weight": 1}]
+    assert one("rubric_compliance", MOON, rubric=rubric) == 0.75
+
+
 def test_only_given_passages_support():
     def support(completion, passages=(MOON, "Bread rises")):
         return one("support_recall", completion, passages=passages)
