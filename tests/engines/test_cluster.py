@@ -48,7 +48,8 @@ def lexical(address):
 
 
 def key_of(request):
-    return request.headers["Authorization"].removeprefix("Bearer ")
+    headers = {name.lower(): value for name, value in request.headers.items()}
+    return headers["authorization"].removeprefix("Bearer ")
 
 
 def assert_same(result, alone):

@@ -1,6 +1,7 @@
 """The connection to a scheduler. The only module that touches dask's client."""
 
 import asyncio
+import logging
 import re
 import uuid
 from collections.abc import Callable, Iterable
@@ -86,6 +87,7 @@ class Scheduler:
 
     def close(self) -> None:
         """The scheduler drops whatever a closed client still had pending."""
+        logging.getLogger("distributed.client").addFilter(_is_no_cancellation)
         with suppress(Exception):
             self._client.close(timeout=2)
 
@@ -107,6 +109,11 @@ class Scheduler:
             return self._client.sync(ask)
         except (OSError, RuntimeError):
             raise self.lost() from None
+
+
+def _is_no_cancellation(record: logging.LogRecord) -> bool:
+    """dask logs a traceback when it is closed while it looks for a lost scheduler."""
+    return not (record.exc_info and isinstance(record.exc_info[1], asyncio.CancelledError))
 
 
 def _check_version(who: str, found: object) -> None:
