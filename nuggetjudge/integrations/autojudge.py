@@ -9,7 +9,7 @@ from unittest.mock import patch
 
 from pydantic import BaseModel, ConfigDict
 
-from nuggetjudge.records.errors import EngineError, InputError, Warnings, log, missing_extra
+from nuggetjudge.records.errors import EngineError, InputError, Warnings, log, missing_extra, some
 from nuggetjudge.scoring.aggregate import nothing_judged
 from nuggetjudge.scoring.api import score
 from nuggetjudge.scoring.result import Scores
@@ -160,7 +160,7 @@ def _model(config: Any, options: Mapping[str, Any]) -> dict[str, Any]:
 
 
 def _leaderboard(result: Scores) -> Any:
-    """The rows of `scores.tsv`. AutoJudge's builder would count what is left out as 0."""
+    """The rows of `scores.tsv`. AutoJudge's builder would count what is left out in the means."""
     try:
         from autojudge_base import Leaderboard, LeaderboardEntry, LeaderboardSpec, MeasureSpec
     except ModuleNotFoundError as error:
@@ -173,7 +173,7 @@ def _leaderboard(result: Scores) -> Any:
         raise InputError(
             f"AutoJudge's files cannot hold the id '{spaced[0]}'", fix="Remove its spaces"
         )
-    scored = {measure for own in values.values() for measure in own}
+    scored = {name for (_, topic), own in values.items() if topic != "all" for name in own}
     spec = LeaderboardSpec(
         measures=tuple(
             MeasureSpec(measure, float, result.summary.signature[name])
@@ -182,7 +182,16 @@ def _leaderboard(result: Scores) -> Any:
             if measure in scored
         )
     )
-    entries = tuple(LeaderboardEntry(run, topic, own) for (run, topic), own in values.items())
+    if gaps := [topic for (_, topic), own in values.items() if scored - own.keys()]:
+        log.warning(
+            "AutoJudge needs every measure on every topic, so those without references on %s are "
+            "written as 0. The means leave them out.",
+            some(gaps),
+        )
+    entries = tuple(
+        LeaderboardEntry(run, topic, {name: own.get(name, 0.0) for name in spec.names})
+        for (run, topic), own in values.items()
+    )
     return Leaderboard(measures=spec.names, spec=spec, entries=entries)
 
 

@@ -59,13 +59,15 @@ def judge(*more, status=0):
 def assert_same(result):
     lines = [line.split("\t") for line in Path("out/nuggetjudge.eval.txt").read_text().splitlines()]
     expected = {tuple(row[:3]): row[3] for row in result.to_frame().itertuples(index=False)}
-    assert {tuple(line[:3]): float(line[3]) for line in lines} == pytest.approx(expected)
+    found = {tuple(line[:3]): float(line[3]) for line in lines}
+    assert found == pytest.approx(dict.fromkeys(found, 0) | expected)
 
 
 def meta_evaluate(truth):
-    truth.save("truth")
+    rows = truth.to_frame().query("measure == 'nugget_all'")
+    rows.to_csv("truth.tsv", sep="\t", header=False, index=False)
     run(
-        *("auto-judge-evaluate", "meta-evaluate", "--truth-leaderboard=truth/scores.tsv"),
+        *("auto-judge-evaluate", "meta-evaluate", "--truth-leaderboard=truth.tsv"),
         *("--truth-format=ir_measures", "--eval-format=ir_measures", "--output=meta.jsonl"),
         *("--truth-measure=nugget_all", "--eval-measure=nugget_all", "out/nuggetjudge.eval.txt"),
     )
