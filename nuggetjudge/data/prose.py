@@ -24,6 +24,11 @@ def with_sentences(
     known = {*known_ids, *answer.passages}
     report = read_report(answer.text, answer.sources, known, answer.anchors, headings=headings)
     placed = {page_of(c.docid) for sentence in report.sentences for c in sentence.citations}
+    unplaced = tuple(c for c in answer.unplaced if page_of(c.docid) not in placed)
+    if not placed and not unplaced:  # Sources beside a text without markers back it somewhere.
+        unplaced = tuple(
+            Citation(docid=source) for source in dict.fromkeys(answer.sources) if source
+        )
     listed = tuple(Citation(docid=source) for source in report.uncited if is_url(source))
     return answer.model_copy(
         update={
@@ -31,7 +36,7 @@ def with_sentences(
             "body": None if report.body.strip() == answer.text else report.body.strip(),
             "titles": report.titles | answer.titles,
             "anchors": (),
-            "bibliography": () if placed or answer.unplaced else listed,
-            "unplaced": tuple(c for c in answer.unplaced if page_of(c.docid) not in placed),
+            "bibliography": () if placed or unplaced else listed,
+            "unplaced": unplaced,
         }
     )

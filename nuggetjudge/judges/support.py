@@ -56,7 +56,7 @@ class SupportJudge(Judge):
                 continue
             if answer.unplaced and not placed:
                 unknown = self.blank(answer, f"s{index}:?", claim=sentence.text)
-                reason = "the provider does not say which sentence cites which source"
+                reason = "the answer does not say which sentence cites which source"
                 cases.append(Case(unknown.unjudged("unavailable", reason)))
             elif not sentence.citations:
                 uncited = self.blank(answer, f"s{index}:", claim=sentence.text)
