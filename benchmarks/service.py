@@ -6,10 +6,12 @@ It reads the server's CPU time and memory from /proc, so it needs Linux.
 
 import json
 import os
+import sys
 import tempfile
 import time
 from collections.abc import Callable
 from contextlib import chdir
+from functools import partial
 from pathlib import Path
 from statistics import median
 
@@ -51,7 +53,18 @@ def overhead(
     report(f"{name} / library call, wall time", median(wall[1:]), "at most 1.5")
 
 
-def main() -> None:
+def post(service: Service, request: object) -> None:
+    assert service.ask("/v1/score", request).status == 200
+    service.seen.clear()
+
+
+def submit(service: Service, run: Path, number: int) -> None:
+    # A blank line more each time, or it would be known as sent before.
+    job = service.ask("/v1/submissions", run.read_bytes() + b"\n" * number).json["id"]
+    until(lambda: service.ask(f"/v1/submissions/{job}").json["result"], 600, pause=0.5)
+
+
+def main(parts: list[str]) -> None:
     answers = read_jsonl(RAG24 / "runs" / f"{HONEST}.jsonl")
     _, texts = nist_field(RAG24)
     by_topic = {row["qid"]: row["nuggets"] for row in read_jsonl(ASSIGNMENTS)}
@@ -63,44 +76,29 @@ def main() -> None:
     ]
     print(f"{len(answers)} answers, {len(passages):,} passages, nuggets for {len(nuggets)} topics")
     given = {"nuggets": nuggets, "passages": passages}
-    files = {name: write_jsonl(f"{name}.jsonl", rows) for name, rows in given.items()}
-    run, body = write_jsonl("run.jsonl", answers), json.dumps({"answers": answers, **given})
-    nuggetjudge.score(run, **files, model="lexical", out="first")
-    nuggetjudge.pin("first", out="benchmark.toml")
-
-    def post(request: object) -> None:
-        assert service.ask("/v1/score", request).status == 200
-        service.seen.clear()
-
-    def submit(number: int) -> None:
-        # A blank line more each time, or it would be known as sent before.
-        job = service.ask("/v1/submissions", run.read_bytes() + b"\n" * number).json["id"]
-        until(lambda: service.ask(f"/v1/submissions/{job}").json["result"], 600, pause=0.1)
-
-    with Service("--benchmark=benchmark.toml", "--max-mb=64") as service:
-        overhead(
-            "/v1/score",
-            service,
-            lambda _: post(body),
-            lambda: nuggetjudge.score(answers, **given, model="lexical"),
-        )
-        overhead(
-            "submission",
-            service,
-            submit,
-            lambda: nuggetjudge.score(run, benchmark="benchmark.toml"),
-        )
-
-    with Service("--model=lexical") as service:
+    if "score" in parts:
+        body = json.dumps({"answers": answers, **given})
+        with Service("--model=lexical") as service:
+            call = partial(nuggetjudge.score, answers, **given, model="lexical")
+            overhead("/v1/score", service, lambda _: post(service, body), call)
+    if "submission" in parts:
+        files = {name: write_jsonl(f"{name}.jsonl", rows) for name, rows in given.items()}
+        run = write_jsonl("run.jsonl", answers)
+        nuggetjudge.score(run, **files, model="lexical", out="first")
+        nuggetjudge.pin("first", out="benchmark.toml")
+        with Service("--benchmark=benchmark.toml") as service:
+            call = partial(nuggetjudge.score, run, benchmark="benchmark.toml")
+            overhead("submission", service, partial(submit, service, run), call)
+    if "memory" in parts:
         known, sizes = [row for row in answers if row["topic_id"] in by_topic], {}
-        for number in range(1, 1101):
-            row = known[number % len(known)]
-            topic, new = row["topic_id"], {"text": f"It is request {number}.", "citations": [0]}
-            answer = row | {"run_id": f"r{number}", "answer": [new, *row["answer"]]}
-            post(
-                {"answers": [answer], "nuggets": {topic: by_topic[topic]}, "passages": texts[topic]}
-            )
-            sizes[number] = megabytes(service)
+        with Service("--model=lexical") as service:
+            for number in range(1, 1101):
+                row = known[number % len(known)]
+                topic, new = row["topic_id"], {"text": f"It is number {number}.", "citations": [0]}
+                answer = row | {"run_id": f"r{number}", "answer": [new, *row["answer"]]}
+                references = {"nuggets": {topic: by_topic[topic]}, "passages": texts[topic]}
+                post(service, {"answers": [answer], **references})
+                sizes[number] = megabytes(service)
         report("memory after 100 requests, MB", sizes[100], "")
         report("memory after 1,000 more / that", sizes[1100] / sizes[100], "flat")
 
@@ -108,4 +106,4 @@ def main() -> None:
 if __name__ == "__main__":
     log.disabled = True
     with tempfile.TemporaryDirectory() as scratch, chdir(scratch):
-        main()
+        main(sys.argv[1:] or ["score", "submission", "memory"])
