@@ -8,7 +8,7 @@ from nuggetjudge import score
 from tests.daskcluster import DaskCluster
 from tests.standin import StandIn
 
-ANSWERS, LATENCY, CONCURRENCY = 160, 1.0, 4
+ANSWERS, LATENCY, CONCURRENCY = 48, 4.0, 4
 
 
 def seconds(server: StandIn, address: str | None, count: int = ANSWERS) -> float:
@@ -37,12 +37,16 @@ def main() -> None:
         DaskCluster(folder) as cluster,
         StandIn(latency=LATENCY) as server,
     ):
-        taken = []
-        for _ in range(2):
-            cluster.joined(cluster.worker())
-            seconds(server, cluster.address, 2 * CONCURRENCY)  # Each process loads litellm once.
-            taken.append(seconds(server, cluster.address))
-    one, two = taken
+        # Each process loads litellm once, here all at the same time.
+        flags = ("--preload=import litellm, instructor",)
+        workers = [cluster.worker(*flags, LITELLM_LOCAL_MODEL_COST_MAP="True") for _ in range(2)]
+        seconds(server, None, 1)
+        cluster.joined(*workers)
+        seconds(server, cluster.address, 2 * CONCURRENCY)
+        two = seconds(server, cluster.address)
+        workers[1].kill()
+        workers[1].wait()
+        one = seconds(server, cluster.address)
     report("throughput: two workers / one worker", one / two, "at least 1.8")
     report("time: one worker / ideal", one / (ANSWERS * LATENCY / CONCURRENCY), "")
 
