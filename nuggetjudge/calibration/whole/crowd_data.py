@@ -72,6 +72,6 @@ class CrowdData:
 def _citing(answer: Answer, material: Material) -> Answer:
     """These markers count the topic's passages from 0, and a report's count from 1."""
     text = _MARKER.sub(lambda m: re.sub(r"\d+", lambda n: str(int(n[0]) + 1), m[0]), answer.text)
-    return with_sentences(
-        answer.model_copy(update={"text": text, "sources": (*material.passages,)})
-    )
+    # The list is the topic's, so an answer without a marker has not cited it.
+    sources = tuple(material.passages) if _MARKER.search(text) else ()
+    return with_sentences(answer.model_copy(update={"text": text, "sources": sources}))
