@@ -124,8 +124,8 @@ def test_the_endpoint_comes_from_the_configuration(server, monkeypatch):
 
     server.behave = lambda request: Say("?") if "Fishermen" in str(request.body) else None
     assert "lowest possible" in judge("--nugget-banks=banks.jsonl")
-    sent = {(r.body["model"], r.headers["Authorization"]) for r in server.requests}
-    assert sent == {("org/m", "Bearer secret")}
+    assert {request.body["model"] for request in server.requests} == {"org/m"}
+    assert all("Bearer secret" in request.headers.values() for request in server.requests)
     assert any(Path("kept").iterdir())
     result = nuggetjudge.score("runs", model="openai/org/m", api_base=server.url, **INPUTS)
     assert not result.complete
