@@ -3,7 +3,7 @@ BIN := .venv/bin
 DEMO := examples/demo
 EXTRAS := dev,serve,fetch,cluster
 
-.PHONY: demo test lint test-llm bench bench-local heads agreement
+.PHONY: demo test lint test-llm test-adapters bench bench-local heads agreement
 
 $(BIN)/python:
 	$(PYTHON) -m venv .venv
@@ -33,6 +33,10 @@ lint: .venv/.dev
 # The LLM path against a real model. Needs llama-server on PATH, or micromamba to install it.
 test-llm: .venv/.dev
 	scripts/with-llama-server.sh $(BIN)/pytest tests/engines/test_real_llm.py -s
+
+# The adapters against the real harnesses, in environments of their own.
+test-adapters:
+	scripts/test-adapters.sh
 
 bench: .venv/.dev
 	$(BIN)/python -m pip install --quiet --no-deps nuggetizer==0.0.5

@@ -15,6 +15,7 @@ if TYPE_CHECKING:
     from nuggetjudge.comparing.api import compare
     from nuggetjudge.extraction.api import extract
     from nuggetjudge.integrations.testing import assert_no_regression, assert_score
+    from nuggetjudge.records.battle import Battle
     from nuggetjudge.records.calibration import Calibration
     from nuggetjudge.records.comparison import Comparison
     from nuggetjudge.records.errors import EngineError, InputError, NuggetJudgeError
@@ -27,6 +28,7 @@ if TYPE_CHECKING:
     from nuggetjudge.scoring.result import Scores
 
 __all__ = [
+    "Battle",
     "Calibration",
     "Comparison",
     "EngineError",
@@ -54,6 +56,7 @@ __all__ = [
     "validate",
 ]
 _MODULES = {
+    "records.battle": ("Battle",),
     "battles.api": ("battle",),
     "scoring.layouts": ("export",),
     "report.api": ("build_report",),

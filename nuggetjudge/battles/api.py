@@ -26,7 +26,6 @@ from nuggetjudge.scoring.calling import command
 from nuggetjudge.scoring.cautions import warn_of_judgments
 from nuggetjudge.scoring.signature import signature_line
 
-BATTLE = "battle.json"
 _NO_ORDER = Statistic(value=None, reason="scores do not depend on the order")
 
 
@@ -94,19 +93,19 @@ def battle(
         usage=engine.usage,
         **(effects if reads else dict.fromkeys(effects, _NO_ORDER)),
     )
-    if folder and nothing_decided(results) and (folder / BATTLE).exists():
+    if folder and nothing_decided(results) and (folder / output.BATTLE).exists():
         log.warning("Nothing was judged, so the earlier results in %s are left whole.", folder)
     elif folder:
         files = {
             output.SCORES: (f"{r.run}\t{r.topic}\t{r.measure}\t{r.value}\n" for r in rows),
             output.JUDGMENTS: output.judgment_lines(judgments),
         }
-        write_files(folder, {**files, BATTLE: [result.model_dump_json(indent=1), "\n"]})
+        write_files(folder, {**files, output.BATTLE: [result.model_dump_json(indent=1), "\n"]})
     return result
 
 
 def _check_folder(folder: Path, sources: Sequence[Source | None]) -> None:
-    check_output(folder, [output.SCORES, output.JUDGMENTS, BATTLE], sources)
+    check_output(folder, [output.SCORES, output.JUDGMENTS, output.BATTLE], sources)
     for name, kind in ((output.SUMMARY, "a scoring"), (output.HUMAN, "a study")):
         if (folder / name).exists():
             problem = f"it holds {kind}, whose judgments a battle would overwrite"

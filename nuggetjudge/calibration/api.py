@@ -65,8 +65,8 @@ def calibrate(
     folder = None if out is None or dry_run else Path(out).expanduser()
     if folder:
         check_output(folder, [output.CALIBRATION, output.REPORT], [human, judged])
-        if study and (folder / output.SUMMARY).exists():
-            problem = "it holds a scoring, whose judgments a study would overwrite"
+        if study and any((folder / name).exists() for name in (output.SUMMARY, output.BATTLE)):
+            problem = "it holds a scoring or a battle, whose judgments a study would overwrite"
             raise InputError(problem, where=str(folder), fix="Choose another --out")
     files: dict[str, Iterable[str]] = {}
     if human is not None and judged is not None:

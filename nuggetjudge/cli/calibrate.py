@@ -16,7 +16,8 @@ def calibrate(
             metavar="[STUDY]",
             help="trec-rag-2024-nuggets, trec-rag-2024-nuggets-56, trec-rag-2024-support, "
             "trec-rag-2024-support-post-edited, trec-rag-2025-support, realsumm, wice, "
-            "expertqa, nq301, evouna or trec-rag-2024-extraction.",
+            "expertqa, nq301, evouna, trec-rag-2024-extraction, credibility-expertqa, "
+            "credibility-lin or crowd-rag-2025.",
         ),
     ] = None,
     out: common.Out = None,

@@ -24,6 +24,7 @@ SCORES, JUDGMENTS, INPUTS, REPORT, SETTINGS, SUMMARY = FILES = (
     "settings.json",
     "summary.json",
 )
+BATTLE = "battle.json"
 HUMAN = "human.jsonl"
 CALIBRATION = "calibration.json"
 _ALWAYS_WRITTEN = ("run", "label", "value", "content_hash")

@@ -46,6 +46,8 @@ def map_with_progress(
     with _progress_bar(shown) as bar:
         row = bar.add_task(name, total=len(jobs))
         stop = stop or threading.Event()
+        if stop.is_set():  # No worker would start, and the wait would never end.
+            raise Stopped
         return _run_all(work, jobs, wanted, stop, lambda: bar.advance(row), finish)
 
 

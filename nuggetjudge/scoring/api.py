@@ -68,8 +68,9 @@ def score(
     folder = None if out is None or dry_run else Path(out).expanduser()
     if folder:
         check_output(folder, output.FILES, [runs, *request.references.values()])
-        if (folder / output.HUMAN).exists() and not (folder / output.SUMMARY).exists():
-            problem = "it holds a study, whose judgments a scoring would overwrite"
+        other = any((folder / name).exists() for name in (output.HUMAN, output.BATTLE))
+        if other and not (folder / output.SUMMARY).exists():
+            problem = "it holds a study or a battle, whose judgments a scoring would overwrite"
             raise InputError(problem, where=str(folder), fix="Choose another --out")
     result = score_request(runs, request, dry_run)
     if (

@@ -46,7 +46,7 @@ _OPTIONS = (
         rubric qrels reference pool kind search max_steps max_nuggets min_grade ungraded overwrite
         fetch refetch allow_host fetch_timeout fetch_max_mb source_policy ratings
         runs gate margin allow_different_signatures rater port browser pairs
-        benchmark name primary max_words min_support max_copied private_topics
+        benchmark name primary max_words min_support max_copied private_topics max_pairs
         host state format
         """,
     ),

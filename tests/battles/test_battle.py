@@ -210,3 +210,10 @@ def test_failed_verdicts_give_exit_status_3(server):
     shown = cli("battle", write_jsonl("runs.jsonl", RUNS), *llm, "--out=out", status=3)
     assert "0 judged, 18 failed" in shown
     assert Path("out/scores.tsv").read_text() == ""
+
+
+def test_a_scoring_does_not_overwrite_a_battle():
+    Path("out").mkdir()
+    Path("out/battle.json").write_text("{}")
+    with pytest.raises(nuggetjudge.InputError, match="battle"):
+        nuggetjudge.score({"t": "a"}, nuggets={"t": ["a"]}, model="lexical", out="out")
