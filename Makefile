@@ -36,7 +36,7 @@ test-llm: .venv/.dev
 
 # The adapters against the real harnesses, in environments of their own.
 test-adapters:
-	scripts/test-adapters.sh
+	PYTHON=$(PYTHON) scripts/test-adapters.sh
 
 bench: .venv/.dev
 	$(BIN)/python -m pip install --quiet --no-deps nuggetizer==0.0.5
