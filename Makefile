@@ -48,6 +48,7 @@ bench: .venv/.dev
 	$(BIN)/python -m benchmarks.report
 	$(BIN)/python -m benchmarks.service
 	$(BIN)/python -m benchmarks.cluster
+	$(BIN)/python -m benchmarks.trajectories
 
 # The peer needs torch, which the product does not.
 bench-local: .venv/.dev

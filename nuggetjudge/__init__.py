@@ -14,7 +14,9 @@ if TYPE_CHECKING:
     from nuggetjudge.calibration.sampling import sample
     from nuggetjudge.comparing.api import compare
     from nuggetjudge.extraction.api import extract
+    from nuggetjudge.integrations.service.api import serve
     from nuggetjudge.integrations.testing import assert_no_regression, assert_score
+    from nuggetjudge.labelling.api import label
     from nuggetjudge.records.battle import Battle
     from nuggetjudge.records.calibration import Calibration
     from nuggetjudge.records.comparison import Comparison
@@ -49,13 +51,17 @@ __all__ = [
     "export_questions",
     "extract",
     "fit",
+    "label",
     "pin",
     "sample",
     "score",
+    "serve",
     "split_gold",
     "validate",
 ]
 _MODULES = {
+    "integrations.service.api": ("serve",),
+    "labelling.api": ("label",),
     "records.battle": ("Battle",),
     "battles.api": ("battle",),
     "scoring.layouts": ("export",),
