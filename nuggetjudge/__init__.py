@@ -13,6 +13,9 @@ if TYPE_CHECKING:
     from nuggetjudge.calibration.fitting import fit
     from nuggetjudge.calibration.sampling import sample
     from nuggetjudge.comparing.api import compare
+    from nuggetjudge.critique.preferences import export_preferences
+    from nuggetjudge.critique.ranking import rank_actions
+    from nuggetjudge.critique.reflection import reflect
     from nuggetjudge.extraction.api import extract
     from nuggetjudge.integrations.service.api import serve
     from nuggetjudge.integrations.testing import assert_no_regression, assert_score
@@ -48,11 +51,14 @@ __all__ = [
     "compare",
     "correct",
     "export",
+    "export_preferences",
     "export_questions",
     "extract",
     "fit",
     "label",
     "pin",
+    "rank_actions",
+    "reflect",
     "sample",
     "score",
     "serve",
@@ -65,6 +71,9 @@ _MODULES = {
     "records.battle": ("Battle",),
     "battles.api": ("battle",),
     "scoring.layouts": ("export",),
+    "critique.preferences": ("export_preferences",),
+    "critique.reflection": ("reflect",),
+    "critique.ranking": ("rank_actions",),
     "report.api": ("build_report",),
     "scoring.pinning": ("pin",),
     "integrations.testing": ("assert_no_regression", "assert_score"),

@@ -22,9 +22,21 @@ _SOURCES: dict[str, object] = {
         Option("--ratings/--no-ratings", help="Use published ratings of sources. [default: yes]"),
     ],
 }
+_SEARCH: dict[str, object] = {
+    "search_tools": Annotated[
+        str | None, Option(metavar="NAME,...", help="The tools that search. [default: by name]")
+    ],
+    "critic": Annotated[bool | None, Option("--critic", help="Judge each step of an agent.")],
+    "measures": Annotated[
+        list[str] | None, Option(metavar="NAMES", help="Retrieval measures, as in ir_measures.")
+    ],
+    "grade_holes": Annotated[
+        bool | None, Option("--grade-holes", help="Have the judge grade what the qrels lack.")
+    ],
+}
 
 
-@common.with_options(_SOURCES | common.ENGINE)
+@common.with_options(_SOURCES | _SEARCH | common.ENGINE)
 def score(
     context: typer.Context,
     runs: Annotated[list[Path], Argument(metavar="RUN...", help="Files or folders of answers.")],
@@ -43,6 +55,7 @@ def score(
     rubric: Annotated[
         Path | None, Option(metavar="FILE", help="Weighted criteria, to score compliance.")
     ] = None,
+    qrels: common.Qrels = None,
     benchmark: Annotated[
         Path | None, Option(metavar="FILE", help="Judge as this file from `pin` says.")
     ] = None,

@@ -2,7 +2,7 @@
 
 import unicodedata
 from collections import defaultdict
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from pathlib import Path
 
 from nuggetjudge.data.citations import listed_sources, own_passages, parse_sentences
@@ -46,13 +46,18 @@ SHAPE = Shape("answers", ((*ANY_TOPIC, *QUERY), ANSWER), pairs=("topic_id", "ans
 
 
 def read_answers(
-    source: Source, warnings: Warnings, gold: QuestionJoin | None = None
+    source: Source,
+    warnings: Warnings,
+    gold: QuestionJoin | None = None,
+    search_tools: Sequence[str] = (),
+    condense: Callable[[Answer], Answer] = lambda answer: answer,
 ) -> tuple[Answer, ...]:
+    """`condense` gets each answer as it is read, since all trajectories may not fit in memory."""
     answers: dict[tuple[str, str], tuple[Answer, str]] = {}
     repeats = []
     naming: dict[str, bool] = {}
     for row, default_run in _rows_with_default_run(source, warnings):
-        answer = parse_answer(row, default_run, warnings, gold)
+        answer = condense(parse_answer(row, default_run, warnings, gold))
         if row.key(RUN):
             named = bool(row.text(RUN))
             if naming.setdefault(default_run, named) != named:

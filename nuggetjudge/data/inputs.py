@@ -1,17 +1,20 @@
 """Gather everything that a scoring reads."""
 
 from collections import defaultdict
+from collections.abc import Sequence
 
 from nuggetjudge.data.answers import read_answers
+from nuggetjudge.data.condense import FOR_THE_CRITIC, PREVIEW, condensed
 from nuggetjudge.data.criteria import read_criteria
 from nuggetjudge.data.gold import QuestionJoin
 from nuggetjudge.data.nuggets import nuggets_inside, read_nuggets
 from nuggetjudge.data.passages import read_cited_passages
 from nuggetjudge.data.prose import citable_ids, with_sentences
+from nuggetjudge.data.qrels import read_qrels
 from nuggetjudge.data.rows import Source
 from nuggetjudge.data.topics import read_topics
 from nuggetjudge.records.errors import Warnings
-from nuggetjudge.records.inputs import Gold, Inputs, Passage
+from nuggetjudge.records.inputs import Answer, Gold, Inputs, Passage
 
 
 def read_inputs(
@@ -23,19 +26,28 @@ def read_inputs(
     passages: Source | None = None,
     gold: dict[str, Gold] | None = None,
     rubric: Source | None = None,
+    qrels: Source | None = None,
+    search_tools: Sequence[str] = (),
+    critique: bool = False,
     headings: bool = False,
 ) -> Inputs:
-    join = QuestionJoin(gold, warnings) if gold else None
-    answers = read_answers(runs, warnings, join)
-    if join:
-        join.check({(answer.run, answer.topic): answer.query for answer in answers})
     listed = None if topics is None else read_topics(topics, warnings)
-    nugget_lists, queries = (
-        (nuggets_inside(answers), {}) if nuggets is None else read_nuggets(nuggets, warnings)
-    )
+    nugget_lists, queries = ({}, {}) if nuggets is None else read_nuggets(nuggets, warnings)
     criteria, prompts = ({}, {}) if rubric is None else read_criteria(rubric, warnings)
     queries = prompts | queries
     queries |= {name: topic.query for name, topic in (listed or {}).items() if topic.query}
+
+    def condense(answer: Answer) -> Answer:
+        if answer.trajectory and not answer.query and gold and answer.topic in gold:
+            answer = answer.model_copy(update={"query": gold[answer.topic].question})
+        question = queries.get(answer.topic) or answer.query
+        keep = FOR_THE_CRITIC if critique else PREVIEW
+        return condensed(answer, question, nugget_lists.get(answer.topic, ()), keep)
+
+    join = QuestionJoin(gold, warnings) if gold else None
+    answers = read_answers(runs, warnings, join, search_tools, condense)
+    if join:
+        join.check({(answer.run, answer.topic): answer.query for answer in answers})
     found: dict[str, dict[str, Passage]] = {}
     collection_hash = None
     if passages is not None:
@@ -47,9 +59,11 @@ def read_inputs(
         answers=tuple(with_sentences(a, found.get(a.topic, {}), headings) for a in answers),
         topics=None if listed is None else tuple(sorted(listed)),
         queries=queries,
-        nuggets=nugget_lists,
+        nuggets=nuggets_inside(answers) if nuggets is None else nugget_lists,
         gold=gold or {},
         criteria=criteria,
+        qrels={} if qrels is None else read_qrels(qrels, warnings),
+        critique=critique,
         passages=found,
         passages_hash=collection_hash,
     )

@@ -3,8 +3,11 @@
 from nuggetjudge.judges.base import Judge
 from nuggetjudge.judges.credibility import CredibilityJudge
 from nuggetjudge.judges.criteria import CriteriaJudge
+from nuggetjudge.judges.critic import CriticJudge
 from nuggetjudge.judges.links import LinkJudge
 from nuggetjudge.judges.nuggets import NuggetJudge
+from nuggetjudge.judges.process import ProcessJudge
+from nuggetjudge.judges.retrieved import RetrievedJudge
 from nuggetjudge.judges.set_answer import SetAnswerJudge
 from nuggetjudge.judges.support import SupportJudge
 from nuggetjudge.records.errors import InputError
@@ -14,10 +17,13 @@ JUDGES: dict[str, type[Judge]] = {
     for judge in (
         NuggetJudge,
         CriteriaJudge,
-        SupportJudge,
         SetAnswerJudge,
+        SupportJudge,
         CredibilityJudge,
         LinkJudge,
+        RetrievedJudge,
+        CriticJudge,
+        ProcessJudge,
     )
 }
 """In order of precedence: the first that runs ranks the leaderboard."""

@@ -73,6 +73,14 @@ class Judge(ABC):
     def limits(self, measure: str) -> tuple[float, float]:
         return 0, 1
 
+    def expected(self, inputs: Inputs) -> tuple[str, ...]:
+        """The measures that are reported even when they are left out."""
+        return self.measures
+
+    def why_absent(self, measure: str) -> str | None:
+        """Why no topic has this measure, where the judge knows."""
+        return None
+
     @abstractmethod
     def lacks(self, inputs: Inputs) -> str | None:
         """Why this judge cannot run, with the flag that would enable it."""
@@ -148,7 +156,14 @@ class Judge(ABC):
     def ask(self, cases: Sequence[Case]) -> Rounds:
         """Label cases in one round."""
         batches = self.batches(cases)
-        outcomes = yield [task for task, _ in batches]
+        return self.settled(cases, batches, (yield [task for task, _ in batches]))
+
+    def settled(
+        self,
+        cases: Sequence[Case],
+        batches: Sequence[tuple[Classify, list[int]]],
+        outcomes: Sequence[Outcome],
+    ) -> list[Judgment]:
         judgments = [case.judgment for case in cases]
         credits = self.rubric.credits
         for (_, batch), outcome in zip(batches, outcomes, strict=True):

@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import replace
+from typing import ClassVar
 
 from nuggetjudge.judges.base import Case, Judge, Measures, Rounds, mean, no_answer, strict
 from nuggetjudge.records.base import digest
@@ -15,7 +16,7 @@ _WEIGHTS = {"vital": 1.0, "okay": 0.5}
 class NuggetJudge(Judge):
     name = "nuggets"
     protocol = 1
-    measures = (
+    measures: ClassVar[tuple[str, ...]] = (
         "nugget_vital_strict",
         "nugget_vital",
         "nugget_all_strict",
@@ -23,9 +24,9 @@ class NuggetJudge(Judge):
         "nugget_weighted_strict",
         "nugget_weighted",
     )
-    headline = ("nugget_vital_strict", "nugget_all")
+    headline: ClassVar[tuple[str, ...]] = ("nugget_vital_strict", "nugget_all")
     answer_is = "text"
-    study = "trec-rag-2024-nuggets"
+    study: ClassVar[str | None] = "trec-rag-2024-nuggets"
 
     def lacks(self, inputs: Inputs) -> str | None:
         return None if inputs.nuggets else "there are no nuggets; give them with --nuggets"

@@ -6,6 +6,7 @@ from nuggetjudge.records.base import Record
 from nuggetjudge.records.benchmark import Limits
 from nuggetjudge.records.credibility import Rating
 from nuggetjudge.records.page import Page
+from nuggetjudge.records.trajectory import Trajectory
 
 MARKED_UNJUDGED = "unjudged"
 """Stands for a label that an input file marks as failed, such as NIST's "-1"."""
@@ -111,6 +112,9 @@ class Answer(Record):
     nugget_labels: dict[str, str] = {}
     """Labels from an assignment file, by the nugget's text."""
     confidence: float | None = None
+    trajectory: Trajectory | None = None
+    ranking: tuple[str, ...] | None = None
+    """A retrieval run's documents, best first."""
     copied: float | None = None
     """Under a benchmark: the share of its words that are copied from the passages."""
     skipped: bool = False
@@ -144,6 +148,12 @@ class Inputs(Record):
     ratings: dict[str, Rating] = {}
     """By `Cited.key`."""
     ratings_hash: str | None = None
+    qrels: dict[str, dict[str, int]] = {}
+    """People's grades, by topic and document."""
+    retrieval_measures: tuple[str, ...] = ()
+    """Empty for the default ones."""
+    grade_holes: bool = False
+    critique: bool = False
     limits: Limits | None = None
     """Set under a benchmark, and only then."""
 

@@ -50,7 +50,7 @@ class RunScores:
         further = (
             name for own in scores for name, value in own.values.items() if value is not None
         )
-        self._measures = list(dict.fromkeys([*judge.measures, *further]))
+        self._measures = list(dict.fromkeys([*judge.expected(inputs), *further]))
         self.means = self._means(scores)
         whole = judge.run_measures(answers, [own.values for own in scores])
         self.means |= {
@@ -58,10 +58,12 @@ class RunScores:
         }
 
     def _means(self, scores: Sequence[AnswerScores]) -> dict[str, Mean]:
-        return {
-            name: run_mean(scores, name, self._policy, self._blind, self._judge.limits(name))
-            for name in self._measures
-        }
+        means = {}
+        for name in self._measures:
+            mean = run_mean(scores, name, self._policy, self._blind, self._judge.limits(name))
+            reason = self._judge.why_absent(name) if mean.lowest is None else None
+            means[name] = mean.model_copy(update={"reason": reason}) if reason else mean
+        return means
 
     def breakdown(self) -> dict[str, dict[str, dict[str, Mean]]]:
         grouped: dict[str, dict[str, list[AnswerScores]]] = defaultdict(lambda: defaultdict(list))

@@ -31,6 +31,7 @@ def score(
     passages: Source | None = None,
     gold: Source | None = None,
     rubric: Source | None = None,
+    qrels: Source | None = None,
     only: Names | None = None,
     model: str | None = None,
     use_labels: bool = False,
@@ -61,6 +62,7 @@ def score(
         "passages": passages,
         "gold": gold,
         "rubric": rubric,
+        "qrels": qrels,
     }
     request = Request(references, options, only, model, use_labels, judge_rubric, unjudged)
     if benchmark is not None:

@@ -36,6 +36,9 @@ _COMMANDS = (
     "serve",
     "battle",
     "export",
+    "export_preferences",
+    "rank_actions",
+    "reflect",
 )
 _OPTIONS = (
     *EngineOptions.__annotations__,
@@ -47,7 +50,7 @@ _OPTIONS = (
         fetch refetch allow_host fetch_timeout fetch_max_mb source_policy ratings
         runs gate margin allow_different_signatures rater port browser pairs
         benchmark name primary max_words min_support max_copied private_topics max_pairs
-        host state format
+        host state format search_tools critic measures grade_holes question
         """,
     ),
 )

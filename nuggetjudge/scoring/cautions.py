@@ -54,13 +54,16 @@ def warn_of_judgments(name: str, judgments: Sequence[Judgment], warnings: Warnin
 
 
 def warn_of_means(
-    assignment: Assignment, means: Mapping[str, Mapping[str, Mean]], warnings: Warnings
+    assignment: Assignment,
+    means: Mapping[str, Mapping[str, Mean]],
+    inputs: Inputs,
+    warnings: Warnings,
 ) -> None:
     name, total = assignment.judge.name, len(assignment.topics)
     assignment.judge.warn(means, warnings)
     left_out, short = defaultdict(list), []
     for run, own in means.items():
-        for measure in assignment.judge.measures:
+        for measure in assignment.judge.expected(inputs):
             if reason := own[measure].reason:
                 left_out[reason].append((run, measure))
             elif own[measure].topics < total and assignment.judge.itemwise:

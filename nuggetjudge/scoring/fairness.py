@@ -54,6 +54,8 @@ def _fair(answer: Answer, limit: int | None) -> Answer:
         # Only what is checked for support can earn a nugget: not code, titles or a source list.
         body=" ".join(sentence.text for sentence in sentences if not sentence.repeated).strip(),
         confidence=answer.confidence,
+        trajectory=answer.trajectory,
+        ranking=answer.ranking,
     )
 
 

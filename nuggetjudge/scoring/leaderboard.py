@@ -49,7 +49,7 @@ def summarise(
             rows += scored.rows()
             measures |= dict.fromkeys(scored.means)
         warn_of_judgments(judge.name, own, warnings)
-        warn_of_means(assignment, means, warnings)
+        warn_of_means(assignment, means, inputs, warnings)
         signatures[judge.name] = signature(assignment, engine, inputs, policy, own)
         judges[judge.name] = JudgeSummary(
             rater=judge.decided_by or (engine.name if engine else INPUT_LABELS),

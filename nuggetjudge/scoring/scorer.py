@@ -76,8 +76,17 @@ def _inputs(runs: Source, request: Request, dry_run: bool, warnings: Warnings) -
         passages=given.get("passages"),
         gold=None if gold is None else read_gold(gold, root, warnings),
         rubric=given.get("rubric"),
+        qrels=given.get("qrels"),
+        search_tools=request.options.get("search_tools", ()),
+        critique=request.options.get("critic", "critic" in (request.only or ())),
         headings=request.benchmark is not None,
     )
+    measures = request.options.get("measures", ())
+    retrieval = {
+        "retrieval_measures": (measures,) if isinstance(measures, str) else tuple(measures),
+        "grade_holes": request.options.get("grade_holes", False),
+    }
+    inputs = inputs.model_copy(update=retrieval)
     if request.benchmark:
         inputs = made_fair(inputs, request.benchmark, given.get("passages"), warnings)
     inputs = with_pages(inputs, request.options, root, warnings, dry_run)

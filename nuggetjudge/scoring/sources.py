@@ -1,5 +1,6 @@
 """What is found out about cited sources before judging: their pages and their ratings."""
 
+from collections.abc import Sequence
 from pathlib import Path
 from typing import Annotated
 
@@ -24,7 +25,11 @@ class SourceOptions(TypedDict, total=False):
 
 
 class ScoreOptions(EngineOptions, SourceOptions, total=False):
-    pass
+    search_tools: Names
+    critic: bool
+    measures: Sequence[str] | str
+    """Of ir_measures, whose names may hold commas."""
+    grade_holes: bool
 
 
 def with_pages(

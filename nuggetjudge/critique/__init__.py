@@ -1,0 +1,1 @@
+"""Judges for an agent to use while it runs, and to learn from."""

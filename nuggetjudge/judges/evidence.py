@@ -1,0 +1,79 @@
+"""Did an agent find and cite the documents that hold the evidence? BrowseComp-Plus's measures."""
+
+import re
+from collections.abc import Iterable, Mapping, Sequence
+
+from nuggetjudge.judges.base import Measures
+from nuggetjudge.records.inputs import Answer, Inputs
+from nuggetjudge.records.judgment import Judgment
+from nuggetjudge.records.trajectory import Step, Trajectory
+from nuggetjudge.text.urls import is_url, page_of
+
+MEASURES = (
+    "evidence_recall",
+    "evidence_first_step",
+    "citation_precision",
+    "citation_recall",
+    "citation_coverage",
+)
+ABSENT = {
+    "evidence_recall": "the logs name no documents, or the qrels lack their topics",
+    "evidence_first_step": "no search is known to have found evidence",
+    "citation_precision": "no answer cites a document",
+    "citation_recall": "no answer cites a document",
+    "correct_without_evidence": "no correct answer has a known evidence recall",
+}
+_BRACKETED = re.compile(r"\[[^\[\]]*\]|【[^【】]*】")
+
+
+def measures(answer: Answer, grades: Mapping[str, int]) -> Measures:
+    if not (evidence := _ids(docid for docid, grade in grades.items() if grade > 0)):
+        return {}
+    if (trajectory := answer.trajectory) is None:
+        return {"evidence_recall": 0.0, "citation_coverage": 0.0} if answer.skipped else {}
+    if all(docid.isdecimal() for docid in evidence):
+        # As the benchmark reads them: any number in brackets, a year too.
+        cited = set(re.findall(r"\d+", " ".join(_BRACKETED.findall(answer.text))))
+    else:
+        cited = _ids(citation.docid for citation in answer.citations)
+    retrieved = _retrieved(trajectory)
+    return {
+        "evidence_recall": None if retrieved is None else len(retrieved & evidence) / len(evidence),
+        "evidence_first_step": _first_step(trajectory.searches, evidence),
+        "citation_precision": len(cited & evidence) / len(cited) if cited else None,
+        "citation_recall": len(cited & evidence) / len(evidence) if cited else None,
+        "citation_coverage": float(bool(cited)),
+    }
+
+
+def correct_without(answer: Answer, inputs: Inputs, graded: Sequence[Judgment]) -> Measures:
+    """Of a correct answer: whether it came without any of the evidence."""
+    # An unjudged answer filled in for a bound has no label, and is not known to be correct.
+    if not inputs.qrels or not graded or any(judgment.label != "found" for judgment in graded):
+        return {}
+    recall = measures(answer, inputs.qrels.get(answer.topic, {})).get("evidence_recall")
+    return {"correct_without_evidence": None if recall is None else float(recall == 0)}
+
+
+def _ids(docids: Iterable[str]) -> set[str]:
+    return {page_of(docid) if is_url(docid) else docid for docid in docids if docid}
+
+
+def _named(step: Step) -> set[str] | None:
+    ids = _ids(document.id for document in step.documents or ())
+    return ids if ids or step.documents == () else None
+
+
+def _retrieved(trajectory: Trajectory) -> set[str] | None:
+    if trajectory.retrieved is not None:
+        return _ids(trajectory.retrieved)
+    found = [_named(step) for step in trajectory.searches]
+    # A search that names nothing beside others that do is an error message or a cut-off call.
+    if found and not any(found) and None in found:
+        return None
+    return set[str]().union(*filter(None, found))
+
+
+def _first_step(searches: Sequence[Step], evidence: set[str]) -> float | None:
+    hits = (n for n, step in enumerate(searches, 1) if evidence & (_named(step) or set()))
+    return next(map(float, hits), None)
