@@ -153,6 +153,8 @@ class Inputs(Record):
     retrieval_measures: tuple[str, ...] = ()
     """Empty for the default ones."""
     grade_holes: bool = False
+    grade_judged: bool = False
+    """The judge also grades what people did, so that it can be calibrated."""
     critique: bool = False
     limits: Limits | None = None
     """Set under a benchmark, and only then."""
