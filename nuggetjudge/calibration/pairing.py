@@ -5,6 +5,7 @@ from collections.abc import Iterable
 from dataclasses import dataclass
 
 from nuggetjudge.calibration.sides import Side
+from nuggetjudge.data.qrels import RELEVANCE
 from nuggetjudge.judges import JUDGES
 from nuggetjudge.records.judgment import RULE, Judgment, Key
 
@@ -43,13 +44,22 @@ def pair_up(human: Side, judged: Side, binary: bool = False) -> dict[Key, Pair]:
         if is_bookkeeping(own) or texts_differ(own, other):
             continue
         scale, value = credits[own.judge], other.value
-        if binary and 0 < value < 1:
+        if own.judge == RELEVANCE:
+            own, other = _by_grade(own), _by_grade(other)
+        elif binary and 0 < value < 1:
             other = other.labelled("none", 0.0, other.rater)
         elif own.judge in JUDGES and other.label not in scale:
             nearest = min(scale, key=lambda label: abs(scale[label] - value))
             other = other.model_copy(update={"label": nearest})
         pairs[key] = Pair(own, other)
     return pairs
+
+
+def _by_grade(judgment: Judgment) -> Judgment:
+    """Qrels have grades and no credits, so both sides are put in grades."""
+    label = judgment.label or ""
+    is_grade = label.removeprefix("-").isdecimal()
+    return judgment.model_copy(update={"value": float(label)}) if is_grade else judgment
 
 
 def shared_scores(human: Side, judged: Side, pairs: dict[Key, Pair]) -> tuple[Cells, Cells]:

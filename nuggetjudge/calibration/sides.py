@@ -7,7 +7,8 @@ from dataclasses import dataclass, field, replace
 from pydantic import ValidationError
 
 from nuggetjudge.data import output
-from nuggetjudge.data.labels import RELEVANCE, GivenLabel, LabelFiles
+from nuggetjudge.data.labels import GivenLabel, LabelFiles
+from nuggetjudge.data.qrels import RELEVANCE
 from nuggetjudge.judges import JUDGES
 from nuggetjudge.judges.base import Case
 from nuggetjudge.judges.pairwise import are_both_orders, over_both_orders
@@ -109,7 +110,7 @@ def add_loose_labels(side: Side, labels: list[GivenLabel], other: Side) -> None:
             given.judge or judges.get((run, given.topic, given.item)) or _likely_judge(given, run)
         )
         if (
-            judge in JUDGES
+            _has_named_labels(judge)
             and given.label in ("0.5", "1", "2")
             and (judge, given.label) not in credits
             and given.value is None
@@ -120,6 +121,11 @@ def add_loose_labels(side: Side, labels: list[GivenLabel], other: Side) -> None:
             given = replace(given, label=numbers.get(given.label, given.label))
         known = {label: value for (name, label), value in credits.items() if name == judge}
         side.add([_as_judgment(replace(given, run=run), judge, known)])
+
+
+def _has_named_labels(judge: str) -> bool:
+    """Relevance grades are numbers, on whichever scale the qrels have."""
+    return judge in JUDGES and judge != RELEVANCE
 
 
 def _numeric_scale(labels: list[GivenLabel]) -> dict[str, str]:
@@ -176,11 +182,11 @@ def _credit(
     given: GivenLabel, judge: str, known: Mapping[str, float | None]
 ) -> tuple[str | None, float | None]:
     spelling = "_".join((given.label or "").casefold().replace("-", " ").split())
-    credits = {**(JUDGES[judge]().rubric.credits if judge in JUDGES else {}), **known}
+    credits = {**(JUDGES[judge]().rubric.credits if _has_named_labels(judge) else {}), **known}
     for name, credit in credits.items():
         if name.casefold() in (spelling, (given.label or "").casefold()):
             return name, credit
-    if judge in JUDGES:
+    if _has_named_labels(judge):
         if given.label in _UNLABELLED:
             return None, None
         for name, spellings in _SPELLINGS.items():

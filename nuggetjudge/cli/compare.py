@@ -9,7 +9,9 @@ from nuggetjudge.records.errors import log
 
 def compare(
     context: typer.Context,
-    a: Annotated[str, Argument(metavar="A", help="Before: an output folder, or FOLDER:RUN.")],
+    a: Annotated[
+        str, Argument(metavar="A", help="Before: an output folder, FOLDER:RUN, or a TREC run file.")
+    ],
     b: Annotated[str | None, Argument(metavar="[B]", help="After. [default: A's folder]")] = None,
     runs: Annotated[
         str | None, Option(metavar="BEFORE,AFTER,...", help="The runs to set side by side.")

@@ -1,6 +1,7 @@
 """`compare`, as Python and the command line both call it."""
 
 from collections.abc import Mapping, Sequence
+from pathlib import Path
 from statistics import fmean
 from typing import Annotated
 
@@ -9,11 +10,13 @@ from pydantic import Field
 from nuggetjudge.comparing import gate as gating
 from nuggetjudge.comparing.changes import changes
 from nuggetjudge.comparing.paired import TIE, holm, randomisation_p, topics_needed
+from nuggetjudge.comparing.rankings import reorderings, run_file_pairs
 from nuggetjudge.comparing.sides import Side, find_pairs, signature_changes
 from nuggetjudge.data.rows import PathLike
 from nuggetjudge.engines.options import Names, Seed
 from nuggetjudge.judges import judge_named
 from nuggetjudge.judges.base import Judge
+from nuggetjudge.judges.ranking_measures import split_names
 from nuggetjudge.records.comparison import Comparison, Difference, Move, RunPair
 from nuggetjudge.records.errors import InputError, Warnings, count, some
 from nuggetjudge.scoring.aggregate import interval
@@ -39,10 +42,17 @@ def compare(
     """Say what changed from `a` to `b`, which are output folders or results of `score`.
 
     Runs of the same name are paired, unless `runs` names a baseline and then others. With `gate`
-    or a `margin`, the result's `passed` says whether `b` may be let through.
+    or a `margin`, the result's `passed` says whether `b` may be let through. Two retrieval
+    run files need no scoring: the result then says only which topics' lists changed most.
     """
     warnings = Warnings()
     margin = margin or 0.0 if gate or margin is not None else None
+    measure = split_names([",".join(measure)])  # A retrieval measure's name may hold commas.
+    if files := _run_files(a, b):
+        if measure or margin is not None:
+            fix = "Score them with --qrels, and compare the output"
+            raise InputError("run files have no measures to compare or gate", fix=fix)
+        return Comparison(pairs=tuple(run_file_pairs(files, runs, warnings)), warnings=(*warnings,))
     sides = find_pairs(a, b, runs, warnings)
     first, second = sides[0][0].scores, sides[0][1].scores
     judges = _judges(first, second, measure, margin is not None, warnings)
@@ -67,6 +77,7 @@ def compare(
                 differences=tuple(filter(None, found)),
                 gained=tuple(gained),
                 lost=tuple(lost),
+                reordered=reorderings(before.answers, after.answers, second._inputs.queries),
                 gate=tuple(
                     gating.check(before, after, judges[m], m, margin or 0, checks) for m in gated
                 ),
@@ -75,6 +86,13 @@ def compare(
     if not any(pair.differences or pair.gate for pair in pairs):
         raise InputError("no topic has a score on both sides", fix="Score the same topics")
     return Comparison(pairs=_corrected(pairs), margin=margin, warnings=tuple(warnings))
+
+
+def _run_files(*sources: Scores | PathLike | None) -> list[Path]:
+    given = [source for source in sources if source is not None]
+    paths = [Path(source).expanduser() for source in given if not isinstance(source, Scores)]
+    files = len(paths) == len(given) and paths[0].is_file() and not any(map(Path.is_dir, paths))
+    return paths if files else []
 
 
 def _judges(

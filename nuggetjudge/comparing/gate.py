@@ -9,7 +9,7 @@ from nuggetjudge.comparing.sides import Side
 from nuggetjudge.judges.base import Judge
 from nuggetjudge.records.comparison import GateCheck
 from nuggetjudge.records.errors import InputError
-from nuggetjudge.scoring.aggregate import answer_scores, by_answer, interval
+from nuggetjudge.scoring.aggregate import answer_scores, by_answer, interval, judgments_of
 from nuggetjudge.scoring.plan import Assignment
 
 
@@ -52,7 +52,8 @@ def worst_scores(side: Side, judge: Judge, measure: str) -> dict[str, float]:
     judgments, inputs = by_answer(side.judgments), side.scores._inputs
     for answer in Assignment(judge, tuple(sorted(gaps))).answers(inputs):
         if answer.run == side.run:
-            own = answer_scores(judge, answer, judgments[side.run, answer.topic], inputs, "exclude")
+            judged = judgments_of(judge, answer, judgments, inputs)
+            own = answer_scores(judge, answer, judged, inputs, "exclude")
             bound = own.highest if measure in judge.lower_is_better else own.lowest
             if (value := bound.get(measure)) is not None:
                 worst[answer.topic] = value

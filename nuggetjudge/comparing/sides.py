@@ -7,7 +7,9 @@ from functools import cached_property
 from pathlib import Path
 
 from nuggetjudge.data.rows import PathLike
+from nuggetjudge.data.runs import GRADED_DEPTH
 from nuggetjudge.records.errors import InputError, Warnings, some
+from nuggetjudge.records.inputs import Answer
 from nuggetjudge.records.judgment import Judgment
 from nuggetjudge.scoring.result import Scores
 
@@ -20,7 +22,20 @@ class Side:
 
     @cached_property
     def judgments(self) -> list[Judgment]:
-        return [judgment for judgment in self.scores.judgments if judgment.run == self.run]
+        """The run's own, and the relevance grades of the documents that it found."""
+        found = {(a.topic, d) for a in self.answers for d in (a.ranking or ())[:GRADED_DEPTH]}
+        return [
+            j
+            for j in self.scores.judgments
+            if j.run == self.run or (j.run is None and (j.topic, j.item) in found)
+        ]
+
+    @cached_property
+    def answers(self) -> list[Answer]:
+        inputs = self.scores._inputs
+        listed = None if inputs.topics is None else set(inputs.topics)
+        own = (answer for answer in inputs.answers if answer.run == self.run)
+        return [answer for answer in own if listed is None or answer.topic in listed]
 
     @cached_property
     def values(self) -> dict[str, dict[str, float]]:
@@ -72,6 +87,9 @@ def _opened(source: Scores | PathLike, default: str) -> tuple[Scores, str, str |
     for at in (len(text), *(at for at, letter in enumerate(text) if letter == ":")):
         if (folder := Path(text[:at]).expanduser()).is_dir():
             return Scores.load(folder), text[:at], text[at + 1 :] or None
+    if Path(text).expanduser().is_file():
+        fix = "Name two output folders, or two retrieval run files"
+        raise InputError("this is a file, and the other side is not", where=text, fix=fix)
     raise InputError("there is no such folder", where=text, fix="Name the --out of a `score`")
 
 

@@ -12,6 +12,7 @@ from nuggetjudge.data.passages import read_cited_passages
 from nuggetjudge.data.prose import citable_ids, with_sentences
 from nuggetjudge.data.qrels import read_qrels
 from nuggetjudge.data.rows import Source
+from nuggetjudge.data.runs import GRADED_DEPTH, SHOWN_DEPTH, read_runs, trimmed
 from nuggetjudge.data.topics import read_topics
 from nuggetjudge.records.errors import Warnings
 from nuggetjudge.records.inputs import Answer, Gold, Inputs, Passage
@@ -30,6 +31,7 @@ def read_inputs(
     search_tools: Sequence[str] = (),
     critique: bool = False,
     headings: bool = False,
+    grading: bool = False,
 ) -> Inputs:
     listed = None if topics is None else read_topics(topics, warnings)
     nugget_lists, queries = ({}, {}) if nuggets is None else read_nuggets(nuggets, warnings)
@@ -44,8 +46,13 @@ def read_inputs(
         keep = FOR_THE_CRITIC if critique else PREVIEW
         return condensed(answer, question, nugget_lists.get(answer.topic, ()), keep)
 
-    join = QuestionJoin(gold, warnings) if gold else None
-    answers = read_answers(runs, warnings, join, search_tools, condense)
+    grades = {} if qrels is None else read_qrels(qrels, warnings)
+    ranked = read_runs(runs, warnings, lambda answer: trimmed(answer, grades.get(answer.topic, ())))
+    join = QuestionJoin(gold, warnings) if gold and not ranked else None
+    if ranked:
+        answers = tuple(sorted(ranked, key=lambda answer: (answer.run, answer.topic)))
+    else:
+        answers = read_answers(runs, warnings, join, search_tools, condense)
     if join:
         join.check({(answer.run, answer.topic): answer.query for answer in answers})
     found: dict[str, dict[str, Passage]] = {}
@@ -53,7 +60,8 @@ def read_inputs(
     if passages is not None:
         cited: dict[str, set[str]] = defaultdict(set)
         for answer in answers:
-            cited[answer.topic] |= citable_ids(answer)
+            top = (answer.ranking or ())[: GRADED_DEPTH if grading else SHOWN_DEPTH]
+            cited[answer.topic] |= {*top} or citable_ids(answer)
         found, collection_hash = read_cited_passages(passages, cited, warnings)
     return Inputs(
         answers=tuple(with_sentences(a, found.get(a.topic, {}), headings) for a in answers),
@@ -62,7 +70,7 @@ def read_inputs(
         nuggets=nuggets_inside(answers) if nuggets is None else nugget_lists,
         gold=gold or {},
         criteria=criteria,
-        qrels={} if qrels is None else read_qrels(qrels, warnings),
+        qrels=grades,
         critique=critique,
         passages=found,
         passages_hash=collection_hash,

@@ -12,6 +12,7 @@ from nuggetjudge.data.answers import ANSWER
 from nuggetjudge.data.fields import ANY_TOPIC, DOCID, RUN, Names, Row, Shape, plain
 from nuggetjudge.data.files import files_in
 from nuggetjudge.data.inputs import read_inputs
+from nuggetjudge.data.qrels import RELEVANCE
 from nuggetjudge.data.rows import Source, filled_lines, parts, read_rows
 from nuggetjudge.records.errors import InputError, Warnings
 from nuggetjudge.records.inputs import Inputs
@@ -24,7 +25,6 @@ _VALUE: Names = ("value", "score")
 _SHAPE = Shape("labels", ((*RUN, *_ITEM),))
 _QRELS_LINE = re.compile(r"\s*(\S+)\s+(?:0|Q0)\s+(\S+)\s+(-?\d+)\s*")
 _SCORES_LINE = re.compile(r"([^\t]+)\t([^\t]+)\t([^\t]+)\t(-?[\d.]+(?:e-?\d+)?)\s*")
-RELEVANCE = "relevance"
 
 
 @dataclass(frozen=True)

@@ -4,7 +4,7 @@ import math
 import re
 import sys
 from collections import defaultdict
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Callable, Collection, Iterable, Iterator, Mapping
 from contextlib import suppress
 from itertools import chain
 from numbers import Real
@@ -14,10 +14,14 @@ from typing import Any
 from nuggetjudge.data.fields import ANY_TOPIC, DOCID, RUN, Names, Row, Shape, matching_keys
 from nuggetjudge.data.files import files_in, open_bytes, text_chunks
 from nuggetjudge.data.json_stream import JSON_START
-from nuggetjudge.data.rows import Source, filled_lines, is_spreadsheet, read_rows
+from nuggetjudge.data.qrels import trec_ids
+from nuggetjudge.data.rows import Source, filled_lines, is_spreadsheet, parts, read_rows
 from nuggetjudge.records.errors import InputError, Warnings
 from nuggetjudge.records.inputs import Answer
 
+SHOWN_DEPTH, GRADED_DEPTH, NAMED_DEPTH = 10, 20, 100
+"""How far down a list is shown to people, graded by a model, and kept with all its ids."""
+Condense = Callable[[Answer], Answer]
 Result = tuple[str, str, str, str, float, str]
 """Run, topic, query, document, score, and where it stands."""
 
@@ -39,25 +43,48 @@ _MAY_BE_NESTED = re.compile(r'\s*\{\s*"[^"]*"\s*:\s*\{\s*(?:\}|"[^"]*"\s*:\s*-?\
 
 def read_rankings(part: Path | Source, warnings: Warnings) -> list[Answer] | None:
     """One answer for each run and topic, or None where `part` is no retrieval run."""
-    if not isinstance(part, Path):
-        results = _python_results(part, warnings)
-        return None if results is None else _ranked(results)
-    paths = []
-    with suppress(InputError):  # An empty folder may hold folders, which is for others to say.
-        paths = files_in(part) if part.is_dir() else [part]
-    files = {}
-    for path in paths:
-        if (results := _file_results(path, warnings)) is not None:
-            files[path] = _ranked(results)
-        elif files:
-            problem = "this is no retrieval run, as other files in its folder are"
-            raise InputError(problem, where=str(path), fix="Move it, or name the run files")
-        else:
-            return None
-    return named_apart(files, warnings) or None
+    return read_runs(part, warnings, lambda answer: answer)
 
 
-def named_apart(files: Mapping[Path, list[Answer]], warnings: Warnings) -> list[Answer]:
+def read_runs(source: Source, warnings: Warnings, condense: Condense) -> list[Answer] | None:
+    """The same for many parts. `condense` gets each list as its file is read."""
+    runs: dict[Path, Iterator[Result]] = {}
+    others = []
+    for number, part in enumerate(parts(source), 1):
+        paths = []
+        if not isinstance(part, Path):
+            if (results := _python_results(part, warnings)) is None:
+                others.append("answers")
+            else:
+                runs[Path(f"run{number}")] = results
+            continue
+        with suppress(InputError):  # An empty folder may hold folders, which is for others to say.
+            paths = files_in(part) if part.is_dir() else [part]
+        for path in paths:
+            if (results := _file_results(path, warnings)) is None:
+                others.append(str(path))
+            else:
+                runs[path] = results
+    if runs and others:
+        exists = others[0] == "answers" or Path(others[0]).exists()
+        problem = (
+            f"this is no retrieval run, as {next(iter(runs))} is" if exists else "no such file"
+        )
+        fix = "Score ranked lists and answers apart" if exists else "Check the path"
+        raise InputError(problem, where=others[0], fix=fix)
+    files = {path: [*map(condense, _ranked(results))] for path, results in runs.items()}
+    return _named_apart(files, warnings) or None
+
+
+def trimmed(answer: Answer, graded: Collection[str]) -> Answer:
+    """Far down a list, an unjudged document only holds a place, so its id is dropped."""
+    ranking = answer.ranking or ()
+    rest = (docid if docid in graded else "" for docid in ranking[NAMED_DEPTH:])
+    kept = tuple(map(sys.intern, (*ranking[:NAMED_DEPTH], *rest)))
+    return answer.model_copy(update={"ranking": kept})
+
+
+def _named_apart(files: Mapping[Path, list[Answer]], warnings: Warnings) -> list[Answer]:
     """Toolkits give every run one tag. Where files share a tag and a topic, they name the runs."""
     first: dict[tuple[str, str], Path] = {}
     shared = {
@@ -81,22 +108,21 @@ def named_apart(files: Mapping[Path, list[Answer]], warnings: Warnings) -> list[
 
 def _ranked(results: Iterable[Result]) -> list[Answer]:
     scores: dict[tuple[str, str], dict[str, float]] = defaultdict(dict)
-    queries: dict[tuple[str, str], tuple[str, str]] = {}
+    queries: dict[tuple[str, str], str] = {}
     for run, topic, query, docid, score, where in results:
         own = scores[run, topic]
         if not own:
-            row = Row({"topic_id": topic}, where)
-            queries[run, topic] = row.topic_and_query()[0], query
+            queries[run, topic] = query
         if docid in own:
             problem = f"a duplicate document: run {run} already has {docid} for topic {topic}"
             raise InputError(problem, where=where, fix="Keep one of the two")
         own[docid] = score
     answers = []
-    for (run, given), (topic, query) in queries.items():
-        own = scores.pop((run, given))
+    for (run, topic), query in queries.items():
+        own = scores.pop((run, topic))
         # As trec_eval: the rank column counts for nothing, and ties go by id, descending.
         order = sorted(zip(own.values(), own, strict=True), reverse=True)
-        ranking = tuple(sys.intern(docid) for _, docid in order)
+        ranking = tuple(docid for _, docid in order)
         answers.append(Answer(run=run, topic=topic, query=query, sentences=(), ranking=ranking))
     return answers
 
@@ -112,7 +138,7 @@ def _file_results(path: Path, warnings: Warnings) -> Iterator[Result] | None:
         line = next((own for own in start.split("\n") if own.strip() and own[0] != "#"), "")
         if not JSON_START.match(start) and (_RUN_LINE.fullmatch(line) or _HEADER.match(line)):
             return _trec_results(path, warnings)
-        if not (sheet or _MAY_NAME_DOCUMENTS.search(start) or _MAY_BE_NESTED.match(start)):
+        if not (sheet or _may_hold_results(start)):
             return None
         rows = read_rows(path, _SHAPE, warnings)
         first = next(rows)
@@ -122,6 +148,14 @@ def _file_results(path: Path, warnings: Warnings) -> Iterator[Result] | None:
         every = chain([first], rows)
         return (r for row in every for r in _nested_results(row.values, _stem(path), row.where))
     return _table_results(chain([first], rows), _stem(path)) if _is_result(first.values) else None
+
+
+def _may_hold_results(start: str) -> bool:
+    """Spares parsing an agent's whole log to learn that it is none."""
+    if not JSON_START.match(start):
+        return bool(_MAY_NAME_DOCUMENTS.search(start))
+    first_objects = (re.findall(r'"([^"]*)"\s*:', own) for own in start.split("{")[1:3])
+    return bool(_MAY_BE_NESTED.match(start)) or any(map(_is_result, first_objects))
 
 
 def _trec_results(path: Path, warnings: Warnings) -> Iterator[Result]:
@@ -141,7 +175,8 @@ def _trec_results(path: Path, warnings: Warnings) -> Iterator[Result]:
         if math.isnan(score):
             problem = f"expected a number, found '{cells[4][:40]}'"
             raise InputError(problem, where=where, field="score", fix="Write it like 0.25")
-        yield cells[5] if width == 6 else stem, cells[0], "", cells[2], score, where
+        topic, docid = trec_ids(cells[0], cells[2], where)
+        yield cells[5] if width == 6 else stem, topic, "", docid, score, where
 
 
 def _python_results(part: Any, warnings: Warnings) -> Iterator[Result] | None:

@@ -7,6 +7,8 @@ from nuggetjudge.judges.critic import CriticJudge
 from nuggetjudge.judges.links import LinkJudge
 from nuggetjudge.judges.nuggets import NuggetJudge
 from nuggetjudge.judges.process import ProcessJudge
+from nuggetjudge.judges.relevance import RelevanceJudge
+from nuggetjudge.judges.retrieval import RetrievalJudge
 from nuggetjudge.judges.retrieved import RetrievedJudge
 from nuggetjudge.judges.set_answer import SetAnswerJudge
 from nuggetjudge.judges.support import SupportJudge
@@ -24,6 +26,8 @@ JUDGES: dict[str, type[Judge]] = {
         RetrievedJudge,
         CriticJudge,
         ProcessJudge,
+        RetrievalJudge,
+        RelevanceJudge,
     )
 }
 """In order of precedence: the first that runs ranks the leaderboard."""

@@ -35,6 +35,9 @@ def claims_deck(
 ) -> Deck:
     scores = Scores.load(folder)
     inputs = output.read_json(folder / output.INPUTS, Inputs)
+    if any(answer.ranking for answer in inputs.answers):
+        problem = "it holds ranked lists, which are labelled two at a time"
+        raise InputError(problem, where=str(folder), fix="Add --pairs")
     judges = {judge.name: judge for judge in load_judges(rubrics, warnings)}
     sample = current_sample(folder, scores, size, measure, warnings)
     judge = judges[sample.judge]

@@ -7,6 +7,7 @@ from itertools import combinations
 from pathlib import Path
 
 from nuggetjudge.data import journal, output
+from nuggetjudge.data.runs import SHOWN_DEPTH
 from nuggetjudge.labelling.deck import Card, Choice, Deck, Panel
 from nuggetjudge.records.base import digest
 from nuggetjudge.records.errors import InputError, Warnings, count, some
@@ -16,20 +17,29 @@ from nuggetjudge.records.labelling import Wins
 
 PAIRWISE = "pairwise"
 _WIN, _TIE, _LOSS = ("win", 1.0), ("tie", 0.5), ("loss", 0.0)
-_CHOICES = (
-    Choice("left", "Answer A"),
-    Choice("tie", "Neither"),
-    Choice("right", "Answer B"),
-)
+_SNIPPET = 400
 _INSTRUCTIONS = (
     "Choose the answer that would better serve the person who asked: more correct, more complete "
     "and clearer. Length alone is no merit. The sides are drawn anew for each pair."
 )
+_FOR_LISTS = (
+    "Choose the results that would better serve the person who searched: more of them relevant, "
+    "and the best nearer the top. The sides are drawn anew for each pair."
+)
 
 
-def side_text(answer: Answer) -> str:
-    """All that one side shows. Empty where there is nothing to compare."""
-    return answer.text.strip()
+def side_text(answer: Answer, inputs: Inputs) -> str:
+    """All that one side shows."""
+    if answer.ranking is None:
+        return answer.text.strip()
+    known, entries = inputs.passages.get(answer.topic, {}), []
+    for rank, docid in enumerate(answer.ranking[:SHOWN_DEPTH], 1):
+        entry = f"{rank}. {docid}"
+        if passage := known.get(docid):
+            title, text = (" ".join(own.split()) for own in (passage.title, passage.text))
+            entry = f"{rank}. {title or docid}\n{text[:_SNIPPET]}{'…' * (len(text) > _SNIPPET)}"
+        entries.append(entry)
+    return "\n\n".join(entries)
 
 
 def pairs_deck(
@@ -43,7 +53,7 @@ def pairs_deck(
     by_topic: dict[str, list[Answer]] = defaultdict(list)
     for answer in sorted(inputs.answers, key=lambda answer: answer.run):
         wanted = inputs.topics is None or answer.topic in inputs.topics
-        if wanted and answer.run in chosen and side_text(answer):
+        if wanted and answer.run in chosen and (answer.ranking or answer.text.strip()):
             by_topic[answer.topic].append(answer)
     drawn = nsmallest(
         (size * len(chosen) + 1) // 2,
@@ -55,14 +65,21 @@ def pairs_deck(
         raise InputError(problem, where=str(folder), fix="Score them into one folder")
     if absent := sum(len(chosen) - len(answers) for answers in by_topic.values()):
         warnings.add(f"{count(absent, 'answer')} empty or missing, and so in no pair.")
-    cards = [_card(first, second, inputs, rater) for first, second in drawn]
-    return Deck(journal.PREFERENCES, "Which answer is better?", _INSTRUCTIONS, _CHOICES, cards)
+    noun, instructions = ("List", _FOR_LISTS) if drawn[0][0].ranking else ("Answer", _INSTRUCTIONS)
+    choices = Choice("left", f"{noun} A"), Choice("tie", "Neither"), Choice("right", f"{noun} B")
+    cards = [_card(first, second, inputs, rater, choices) for first, second in drawn]
+    if drawn[0][0].ranking and not (inputs.passages and any(map(inputs.query, inputs.answers))):
+        warnings.add("For the queries and the documents' text, score with --topics and --passages.")
+    prompt = f"Which {noun.lower()} is better?"
+    return Deck(journal.PREFERENCES, prompt, instructions, choices, cards)
 
 
-def _card(first: Answer, second: Answer, inputs: Inputs, rater: str) -> Card:
+def _card(
+    first: Answer, second: Answer, inputs: Inputs, rater: str, choices: Sequence[Choice]
+) -> Card:
     # Sides differ between raters, or a shared leaning to the left would pass for agreement.
     swapped = int(digest(["side", rater, first.topic, first.run, second.run]), 16) % 2
-    texts = side_text(first), side_text(second)
+    texts = side_text(first, inputs), side_text(second, inputs)
     place = Judgment(
         run=first.run,
         other_run=second.run,
@@ -73,13 +90,14 @@ def _card(first: Answer, second: Answer, inputs: Inputs, rater: str) -> Card:
         order="other_first" if swapped else "run_first",
         content_hash=content_hash(*texts),
     )
-    left, right = (second, first) if swapped else (first, second)
+    left, right = texts[::-1] if swapped else texts
+    unworded = f"Topic {first.topic}" if first.ranking else ""
     outcomes = (_LOSS, _TIE, _WIN) if swapped else (_WIN, _TIE, _LOSS)
     return Card(
         place,
-        inputs.query(left) or inputs.query(right),
-        (Panel("Answer A", side_text(left)), Panel("Answer B", side_text(right))),
-        {choice.name: outcome for choice, outcome in zip(_CHOICES, outcomes, strict=True)},
+        inputs.query(first) or inputs.query(second) or unworded,
+        (Panel(choices[0].meaning, left), Panel(choices[2].meaning, right)),
+        {choice.name: outcome for choice, outcome in zip(choices, outcomes, strict=True)},
     )
 
 

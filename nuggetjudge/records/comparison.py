@@ -50,6 +50,18 @@ class Change(Record):
     after: str
 
 
+class Reordering(Record):
+    """How one topic's results changed."""
+
+    topic: str
+    query: str = ""
+    overlap: float
+    """Rank-biased, with p = 0.9: 1 for the same list, 0 for nothing in common."""
+    entered: tuple[str, ...]
+    left: tuple[str, ...]
+    """With `entered`, the documents that did so for the top ten."""
+
+
 class GateCheck(Record):
     measure: str
     difference: float
@@ -66,6 +78,8 @@ class RunPair(Record):
     differences: tuple[Difference, ...]
     gained: tuple[Change, ...] = ()
     lost: tuple[Change, ...] = ()
+    reordered: tuple[Reordering, ...] = ()
+    """Of retrieval runs: every topic, the most changed first."""
     gate: tuple[GateCheck, ...] = ()
 
 

@@ -3,6 +3,7 @@
 import re
 from collections import Counter
 from collections.abc import Sequence
+from statistics import fmean
 
 from nuggetjudge.records.comparison import Change, Comparison, Difference, GateCheck, RunPair
 from nuggetjudge.records.errors import count
@@ -10,6 +11,7 @@ from nuggetjudge.report.terminal import inert, paragraph, table
 
 _CHANGES_OF_A_KIND = 5
 _PAIRS_IN_DETAIL = 3
+_REORDERED = 10
 _LEGEND = (
     "In brackets: 95% intervals over topics. p: paired randomisation test, Holm-corrected for {}. "
     "Topics needed: to find a difference of this size four times in five."
@@ -59,13 +61,16 @@ def comparison_lines(result: Comparison, markdown: bool = False) -> list[str]:
     for pair in result.pairs:
         lines += style.heading(f"{pair.before} -> {pair.after}")
         header = ["measure", "before", "after", "difference", "p", "win/loss/tie", "topics needed"]
-        lines += style.table([*header, "reading"], [*map(_row, pair.differences)])
+        if pair.differences:
+            lines += style.table([*header, "reading"], [*map(_row, pair.differences)])
+        if pair.reordered:
+            lines += style.text(_overlap(pair))
         if len(result.pairs) <= _PAIRS_IN_DETAIL:
             lines += _details(pair, style)
         for check in pair.gate:
             lines += style.text(_gate(check, result.margin or 0))
-    tests = count(sum(len(pair.differences) for pair in result.pairs), "comparison")
-    lines += style.text(_LEGEND.format(tests))
+    if tests := sum(len(pair.differences) for pair in result.pairs):
+        lines += style.text(_LEGEND.format(count(tests, "comparison")))
     if len(result.pairs) > _PAIRS_IN_DETAIL:
         lines += style.text("For the topics and items that moved, choose a pair with --runs.")
     for warning in result.warnings if markdown else ():
@@ -114,6 +119,15 @@ def _details(pair: RunPair, style: _Terminal) -> list[str]:
         ]
         shown = style.table(["topic", "before", "after", "change", "question"], rows)
         lines += style.details(f"Topics that moved most on {moved.measure}", shown)
+    if changed := [own for own in pair.reordered if own.overlap < 1][:_REORDERED]:
+        asked = any(own.query for own in changed)
+        header = ["topic", "overlap", "entered the top ten", "left it", *["question"] * asked]
+        rows = [
+            [own.topic, f"{own.overlap:.3f}", _few(own.entered), _few(own.left), _cut(own.query)]
+            for own in changed
+        ]
+        shown = style.table(header, [row[: len(header)] for row in rows])
+        lines += style.details("Topics whose results changed most", shown)
     for word, found in (("Gained", pair.gained), ("Lost", pair.lost)):
         if found:
             kinds = Counter(change.kind for change in found)
@@ -124,6 +138,20 @@ def _details(pair: RunPair, style: _Terminal) -> list[str]:
             shown = style.table(["kind", "topic", "before", "after", "what"], rows)
             lines += style.details(f"{word} {', '.join(counted)}", shown)
     return lines
+
+
+def _overlap(pair: RunPair) -> str:
+    mean = fmean(own.overlap for own in pair.reordered)
+    changed = sum(bool(own.entered or own.left) for own in pair.reordered)
+    return (
+        f"The lists' rank-biased overlap is {mean:.3f} on average (1 is the same list). The top "
+        f"ten holds other documents for {changed:,} of {count(len(pair.reordered), 'topic')}."
+    )
+
+
+def _few(docids: Sequence[str]) -> str:
+    more = f" and {len(docids) - 1} more" if docids[1:] else ""
+    return _cut(docids[0]) + more if docids else "-"
 
 
 def _change_rows(kind: str, found: Sequence[Change]) -> list[list[str]]:

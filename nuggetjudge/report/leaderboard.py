@@ -10,17 +10,19 @@ def leaderboard_lines(summary: Summary) -> list[str]:
     lines = []
     for name, judge in summary.judges.items():
         gaps = judge.counts["failed"] or judge.counts["unavailable"]
+        labelled = any(judge.counts.values())
         header = [
             "rank",
             "run",
             *judge.headline,
-            "judged",
+            *(["judged"] if labelled else []),
             *(["topics", "possible"] if gaps else []),
         ]
         rows = [_row(standing, name, summary)[: len(header)] for standing in summary.leaderboard]
         counts = ", ".join(f"{number:,} {status}" for status, number in judge.counts.items())
         lines += ["", *table(header, rows)]
-        lines += [f"{count(len(judge.topics), 'topic')}; {counts}", summary.signature[name]]
+        topics = count(len(judge.topics), "topic")
+        lines += [f"{topics}; {counts}" if labelled else topics, summary.signature[name]]
         lines += trust_lines(judge)
         if gaps:
             lines.append(f"possible: {judge.headline[0]} with the unjudged at its worst, and best.")

@@ -10,6 +10,7 @@ from scipy.special import stdtrit
 
 from nuggetjudge.data.output import ScoreRow
 from nuggetjudge.judges.base import Judge, Measures, filled
+from nuggetjudge.judges.relevance import RelevanceJudge
 from nuggetjudge.records.inputs import Answer, Inputs
 from nuggetjudge.records.judgment import ALL_UNJUDGED, RULE, STATUSES, Judgment, Status
 from nuggetjudge.records.summary import Mean, Policy
@@ -42,7 +43,7 @@ class RunScores:
         self.judgments: list[Judgment] = []
         self._by_topic = {}
         for answer in answers:
-            own = judgments[answer.run, answer.topic]
+            own = judgments_of(judge, answer, judgments, inputs)
             self.judgments += [judgment for judgment in own if judgment.judge == judge.name]
             self._by_topic[answer.topic] = answer_scores(judge, answer, own, inputs, policy)
         self._blind = nothing_judged(self.judgments)
@@ -97,6 +98,19 @@ def by_answer(judgments: Iterable[Judgment]) -> dict[tuple[str, str], list[Judgm
     return grouped
 
 
+def judgments_of(
+    judge: Judge,
+    answer: Answer,
+    grouped: Mapping[tuple[str, str], Sequence[Judgment]],
+    inputs: Inputs,
+) -> Sequence[Judgment]:
+    """Relevance grades belong to no run, and count for each list that holds the document."""
+    if isinstance(judge, RelevanceJudge):
+        own = set(judge.documents(answer, inputs))
+        return [judgment for judgment in grouped["", answer.topic] if judgment.item in own]
+    return grouped[answer.run, answer.topic]
+
+
 def count_statuses(judgments: Iterable[Judgment]) -> dict[Status, int]:
     counts = Counter(judgment.status for judgment in judgments)
     return {status: counts[status] for status in STATUSES}
@@ -109,6 +123,9 @@ def answer_scores(
     judged = defaultdict(list)
     for judgment in judgments:
         judged[judgment.judge].append(judgment)
+    if isinstance(judge, RelevanceJudge):
+        values, lowest, highest = judge.filled(answer, inputs, judged[judge.name])
+        return _under_policy(values, lowest, highest, policy, lowest)
     return (
         score_answer(judge, judged[judge.name], policy)
         | _joint_scores(judge, answer, inputs, judged, policy)

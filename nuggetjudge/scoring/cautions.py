@@ -36,7 +36,7 @@ def warn_of_judgments(name: str, judgments: Sequence[Judgment], warnings: Warnin
         if judgment.status == "unavailable":
             unavailable[judgment.reason].append(judgment)
     for reason, found in unavailable.items():
-        example = f"{found[0].run}, {found[0].topic}, {found[0].item}"
+        example = ", ".join(filter(None, found[0].key[1:]))
         warnings.add(
             f"{name}: {len(found):,} of {count(len(judgments), 'judgment')} unavailable, because "
             f"{reason} (first: {example})."

@@ -56,18 +56,18 @@ def summarise(
             baseline=bool(engine and engine.baseline and not judge.decided_by),
             topics=topics,
             measures=tuple(measures),
-            headline=judge.headline,
+            headline=assignment.headline(inputs),
             counts=count_statuses(own),
         )
     provisional = any(OVER_BUDGET in judgment.flags for judgment in judgments)
-    headline = [measure for assignment in assignments for measure in assignment.judge.headline]
+    headline = [measure for judge in judges.values() for measure in judge.headline]
     present = [m for m in headline if any(own[m].value is not None for own in means.values())]
     ranked_by = primary or (present or headline)[0]
     owner = next((a.judge for a in assignments if ranked_by in judges[a.judge.name].measures), None)
     if owner is None:
         raise InputError(f"no judge gives the benchmark's primary measure '{ranked_by}'")
-    if ranked_by not in owner.headline:
-        shown = {"headline": (ranked_by, *owner.headline)}
+    if ranked_by not in judges[owner.name].headline:
+        shown = {"headline": (ranked_by, *judges[owner.name].headline)}
         judges[owner.name] = judges[owner.name].model_copy(update=shown)
     for own_means in means.values():
         own_means.setdefault(ranked_by, Mean(value=None, reason="the run gives no such measure"))
@@ -115,7 +115,7 @@ def summarise_dry_run(
 ) -> Summary:
     return Summary(
         signature={a.judge.name: signature(a, engine, inputs, policy, []) for a in assignments},
-        ranked_by=assignments[0].judge.headline[0],
+        ranked_by=assignments[0].headline(inputs)[0],
         provisional=True,
         unjudged=policy,
         leaderboard=(),

@@ -7,7 +7,9 @@ from pathlib import Path
 from nuggetjudge.data.files import read_text
 from nuggetjudge.engines.base import Engine
 from nuggetjudge.judges import JUDGES, judge_named
-from nuggetjudge.judges.base import Judge
+from nuggetjudge.judges.base import Judge, Rounds
+from nuggetjudge.judges.relevance import RelevanceJudge
+from nuggetjudge.judges.retrieval import RankingJudge
 from nuggetjudge.records.errors import InputError, Warnings, count, log, some
 from nuggetjudge.records.inputs import Answer, Inputs
 from nuggetjudge.rubrics import parse_rubric
@@ -27,6 +29,15 @@ class Assignment:
             for run in inputs.runs
             for topic in self.topics
         ]
+
+    def rounds(self, inputs: Inputs) -> list[Rounds]:
+        if isinstance(self.judge, RelevanceJudge):
+            return [self.judge.pooled(self.answers(inputs), inputs)]
+        return [self.judge.judge(answer, inputs) for answer in self.answers(inputs)]
+
+    def headline(self, inputs: Inputs) -> tuple[str, ...]:
+        judge = self.judge
+        return judge.headline_for(inputs) if isinstance(judge, RankingJudge) else judge.headline
 
 
 def load_judges(
@@ -48,9 +59,16 @@ def plan(
 ) -> list[Assignment]:
     """Without an engine, the judges run on the labels in the input."""
     chosen, skipped = [], []
+    ranked = any(answer.ranking is not None for answer in inputs.answers)
+    if not ranked and (inputs.retrieval_measures or inputs.grade_holes):
+        warnings.add("--measures and --grade-holes are for ranked lists, and these are answers.")
+    demanded = only or [RelevanceJudge.name] * (ranked and inputs.grade_holes)
     for judge in judges:
+        fits = isinstance(judge, RankingJudge) == ranked
         if only and judge.name not in only:
             reason: str | None = "not named in --only"
+        elif not fits:
+            reason = f"the runs are {'ranked lists' if ranked else 'answers, not ranked lists'}"
         elif engine is None:
             reason = None if judge.has_labels(inputs) else "--use-labels finds no labels for it"
         else:
@@ -62,10 +80,10 @@ def plan(
             rater = judge.decided_by or (engine.name if engine else "the labels in the input")
             note = " (a baseline)" if engine and engine.baseline and not judge.decided_by else ""
             log.info("%s: judged by %s%s", judge.name, rater, note)
-        elif only and judge.name in only:
+        elif judge.name in demanded:
             raise InputError(f"the judge {judge.name} cannot run: {reason}")
         else:
-            skipped.append(f"{judge.name}: {reason}")
+            skipped += [f"{judge.name}: {reason}"] * fits
             log.info("%s: skipped, %s", judge.name, reason)
     if not chosen:
         raise InputError(f"no judge can run ({'; '.join(skipped)})")
@@ -89,7 +107,8 @@ def _topics(judge: Judge, inputs: Inputs, warnings: Warnings) -> tuple[str, ...]
     topics = wanted if referenced is None else wanted & referenced
     if referenced is not None:
         if not topics & answered:
-            raise _no_match(f"the {judge.name}", referenced, wanted & answered)
+            what = "the qrels" if isinstance(judge, RankingJudge) else f"the {judge.name}"
+            raise _no_match(what, referenced, wanted & answered)
         if bare := wanted - referenced:
             warnings.add(
                 f"{judge.name}: no references match {count(len(bare), 'topic')}, which this judge "

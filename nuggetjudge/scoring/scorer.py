@@ -68,6 +68,7 @@ def score_request(
 def _inputs(runs: Source, request: Request, dry_run: bool, warnings: Warnings) -> Inputs:
     root, given = cache_root(request.options.get("cache_dir")), request.references
     gold = given.get("gold")
+    holes, named = request.options.get("grade_holes", False), "relevance" in (request.only or ())
     inputs = read_inputs(
         runs,
         warnings,
@@ -80,11 +81,13 @@ def _inputs(runs: Source, request: Request, dry_run: bool, warnings: Warnings) -
         search_tools=request.options.get("search_tools", ()),
         critique=request.options.get("critic", "critic" in (request.only or ())),
         headings=request.benchmark is not None,
+        grading=holes or named,
     )
     measures = request.options.get("measures", ())
     retrieval = {
         "retrieval_measures": (measures,) if isinstance(measures, str) else tuple(measures),
-        "grade_holes": request.options.get("grade_holes", False),
+        "grade_holes": holes or (named and request.benchmark is not None),
+        "grade_judged": named and not holes and not request.benchmark,
     }
     inputs = inputs.model_copy(update=retrieval)
     if request.benchmark:
@@ -109,7 +112,7 @@ def _check_versions(benchmark: Benchmark, planned: Summary) -> None:
 
 
 def rounds(assignments: Sequence[Assignment], inputs: Inputs) -> list[Rounds]:
-    return [a.judge.judge(answer, inputs) for a in assignments for answer in a.answers(inputs)]
+    return [work for assignment in assignments for work in assignment.rounds(inputs)]
 
 
 def run_plan(
