@@ -3,6 +3,7 @@
 import json
 import re
 from collections.abc import Iterator
+from contextlib import suppress
 from typing import Any
 
 from nuggetjudge.data.files import MAX_RECORD, too_long
@@ -14,6 +15,17 @@ _BETWEEN = r"(?:[\s\ufeff]+|(?:```|//|#).*)*+"
 _SPACE = re.compile(_BETWEEN)
 JSON_START = re.compile(_BETWEEN + r"(\{|\[\s*([\[\]{\"]|$))")
 _LONGEST_TOKEN = 16  # An error this near the end of the buffer may only mean that more is to come.
+_TOKEN = re.compile(r'"[^"\\]*+(?:\\.[^"\\]*+)*+("|\\?\Z)|[\[\]{},]', re.DOTALL)
+_TORN_ESCAPE = re.compile(r"(?<!\\)((?:\\\\)*)\\(?:u[0-9a-fA-F]{0,3})?\Z")
+_WORTH_KEEPING = 100
+"""A torn string that is shorter may be an id or a name, which must be whole to mean anything."""
+
+
+class CutOff(InputError):
+    """The file ends within a record. `start` is as much of that record as can be read."""
+
+    where: str
+    start: dict[str, Any] | None
 
 
 class _Reader:
@@ -83,17 +95,51 @@ class _Reader:
                 if not (unfinished and self._fill()):
                     place = f"line {line}, " if line != self._line else ""
                     cause = error.msg.removesuffix(" at").removesuffix(" starting").lower()
-                    raise self.invalid(f"{cause} at {place}column {error.colno}") from None
+                    cause = f"{cause} at {place}column {error.colno}"
+                    raise self.invalid(cause, at_end=unfinished) from None
             except ValueError:
                 raise self.invalid("a number has too many digits") from None
 
-    def invalid(self, cause: str) -> InputError:
+    def invalid(self, cause: str, at_end: bool = False) -> InputError:
+        problem = f"not valid JSON ({cause})"
         fix = "Mend or remove this record; the file may have been cut off"
-        return InputError(f"not valid JSON ({cause})", where=self.where, fix=fix)
+        closed = _closed(self._buffer[self._at :].rstrip("\n")) if at_end else None
+        if closed is None:
+            return InputError(problem, where=self.where, fix=fix)
+        error = CutOff(problem, where=self.where, fix=fix)
+        error.where, error.start = self.where, None
+        with suppress(ValueError, RecursionError):
+            if isinstance(start := json.loads(closed), dict) and not _nested_too_deeply(start):
+                error.start = start
+        return error
 
     def _too_deep(self) -> InputError:
         problem = f"the record is nested deeper than the limit of {MAX_DEPTH} levels"
         return InputError(problem, where=self.where, fix="Leave out the deeply nested field")
+
+
+def _closed(text: str) -> str | None:
+    """The start of a record, closed after its last whole value. None if it was closed already."""
+    closers, end, kept = "", 0, ""
+    for token in _TOKEN.finditer(text):
+        mark = text[token.start()]
+        if mark == '"':
+            is_value = closers.startswith("]") or text[
+                max(token.start() - 4, 0) : token.start()
+            ].rstrip().endswith(":")
+            if is_value and token[1] == '"':
+                end, kept = token.end(), closers
+            elif is_value and len(token[0]) > _WORTH_KEEPING:
+                return text[: token.start()] + _TORN_ESCAPE.sub(r"\1", token[0]) + '"' + closers
+        elif mark == ",":
+            end, kept = token.start(), closers
+        elif mark in "[{":
+            closers = ("]" if mark == "[" else "}") + closers
+        elif closers := closers[1:]:
+            end, kept = token.end(), closers
+        else:
+            return None
+    return text[:end] + kept
 
 
 def _nested_too_deeply(value: Any) -> bool:
@@ -119,4 +165,5 @@ def json_records(chunks: Iterator[str], name: str) -> Iterator[tuple[str, Any]]:
         while not reader.take("]"):
             yield reader.record()
             if not reader.take(",") and reader.peek() != "]":
-                raise reader.invalid("the list lacks a comma or its closing bracket")
+                cause = "the list lacks a comma or its closing bracket"
+                raise reader.invalid(cause, at_end=not reader.peek())

@@ -76,12 +76,12 @@ def _file_rows(path: Path, shape: Shape, warnings: Warnings) -> Iterator[Row]:
         start = next(chunks, "")
         if JSON_START.match(start):
             for where, value in json_records(chain([start], chunks), name):
-                yield from _record_rows(value, where, shape)
+                yield from record_rows(value, where, shape)
         elif start.strip():
             yield from delimited_rows(lines(chain([start], chunks), name), name, shape)
 
 
-def _record_rows(value: object, where: str, shape: Shape) -> list[Row]:
+def record_rows(value: object, where: str, shape: Shape) -> list[Row]:
     if not isinstance(value, Mapping):
         fields = ", ".join(names[0] for names in shape.required)
         problem = f"expected an object, found {describe(value)}"
@@ -112,7 +112,7 @@ def _python_rows(source: Any, shape: Shape) -> Iterator[Row]:
         problem = f"expected a path, dicts or a DataFrame, found {describe(source)}"
         raise InputError(problem, where=shape.noun)
     for number, value in enumerate(source, 1):
-        yield from _record_rows(as_plain(value), f"{shape.noun}, record {number}", shape)
+        yield from record_rows(as_plain(value), f"{shape.noun}, record {number}", shape)
 
 
 def _dict_records(source: Mapping[Any, Any], shape: Shape) -> list[Mapping[Any, Any]]:
