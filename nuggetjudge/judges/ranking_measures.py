@@ -48,19 +48,22 @@ def _parsed(name: str) -> list[Any]:
         for measure in measures:
             measure.validate_params()
     except (NameError, *_REFUSALS) as refusal:
-        known = {own.casefold(): own for own in ir_measures.measures.registry}
+        registry: dict[str, Any] = ir_measures.measures.registry
+        known = {own.casefold(): measure for own, measure in registry.items()}
         family = re.split(r"[(@]", name)[0]
-        if family in known.values():
+        if family in registry:
             fix = "Write it like P@10 or AP(rel=2)"
             raise error(f"'{name}' is no valid measure ({refusal})", fix) from None
-        close = difflib.get_close_matches(family.casefold(), known, 1)
-        guess = f"Did you mean {known[close[0]]}{name[len(family) :]}? " if close else ""
+        close = difflib.get_close_matches(family.casefold(), known, 1, 0.75)
+        guess = f"Did you mean {known[close[0]].NAME}{name[len(family) :]}? " if close else ""
         fix = f"{guess}Use the names of ir_measures, such as {', '.join(DEFAULT)}"
         raise error(f"there is no measure '{name}'", fix) from None
     for measure in measures:
         # trec_eval's C code ends the process on these.
         if not all(0 < measure.params.get(own, 1) <= _LARGEST for own in ("cutoff", "rel")):
             raise error(f"'{name}' is out of range", f"Give a number from 1 to {_LARGEST:,}")
+        if not all(0 <= gain <= _LARGEST for gain in measure.params.get("gains", {}).values()):
+            raise error(f"'{name}' is out of range", f"Give gains from 0 to {_LARGEST:,}")
         if ir_measures.pyndeval.supports(measure):
             raise error(f"{name} needs grades by subtopic, which are not read", "Leave it out")
         try:
