@@ -25,7 +25,7 @@ def read(said: str, tools: Tools) -> Log | None:
     before, *rest = _LABEL.split(said[asked.end() :] if asked else said)
     parts = list(zip(rest[::2], rest[1::2], strict=True))
     log = Log("ReAct", question=(asked[1] or asked[2] or "").strip() if asked else "")
-    calls, answer = _calls(parts)
+    calls, answer = _calls(parts, tools)
     if not calls and (answer is None or parts[0][0] == "Final Answer"):
         return None
     log.steps = [tools.step(call) for call in calls]
@@ -40,8 +40,11 @@ def read(said: str, tools: Tools) -> Log | None:
     return log
 
 
-def _calls(parts: list[tuple[str, str]]) -> tuple[list[Call], str | None]:
-    """Of the actions that an agent writes in one turn, only the first is run."""
+def _calls(parts: list[tuple[str, str]], tools: Tools) -> tuple[list[Call], str | None]:
+    """Of the actions that an agent writes in one turn, only the first is run.
+
+    The first search of a turn counts as made in any case. After another action it finds nothing.
+    """
     calls: list[Call] = []
     answer, turn = None, list[Call]()
     for (label, body), (next_label, next_body) in zip(parts, [*parts[1:], ("", "")], strict=False):
@@ -58,7 +61,8 @@ def _calls(parts: list[tuple[str, str]]) -> tuple[list[Call], str | None]:
             turn.append(call)
         elif label == "Observation" and turn:
             turn[0].ran, turn[0].result = True, body.strip()
-            turn = []
+            search = next((call for call in turn if tools.kind(call.name) == "search"), turn[0])
+            search.ran, search.result, turn = True, search.result or "", []
         elif label == "Final Answer":
             answer = body.strip()
     return calls, answer
