@@ -10,6 +10,7 @@ from nuggetjudge.records.base import digest
 from nuggetjudge.records.inputs import Answer, Inputs
 from nuggetjudge.records.judgment import Judgment, content_hash
 from nuggetjudge.records.trajectory import Origin, Relation, Step, Trajectory
+from nuggetjudge.text.likeness import term_set
 from nuggetjudge.text.queries import QueryHistory
 
 _RULES = "rules on words"
@@ -143,7 +144,7 @@ def _queries(trajectory: Trajectory) -> Measures:
 
 def _origins(searches: Sequence[Step]) -> Measures:
     """Only of a whole trajectory: its first search alone would overstate the question's share."""
-    worded = [step for step in searches if step.origins]
+    worded = [step for step in searches if any(term_set(query.text) for query in step.queries)]
     if not all(step.traced for step in worded) or not all(step.queries for step in searches):
         return {}
     return {

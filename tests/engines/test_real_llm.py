@@ -1,11 +1,13 @@
 """Run by `make test-llm`. SmolLM2 proves the wire path; it is no judge, so no label is checked."""
 
 import os
+import subprocess
+import sys
 
 import pytest
 
 from nuggetjudge import calibrate, extract, score
-from tests.helpers import DEMO, DEMO_INPUTS, labels
+from tests.helpers import DEMO, DEMO_INPUTS, ROOT, labels
 
 API_BASE = os.environ.get("LLAMA_API_BASE")
 LLAMA = {"model": "openai/local", "api_base": API_BASE, "concurrency": 1, "context_tokens": 4096}
@@ -48,3 +50,14 @@ def test_nuggets_are_extracted(search):
     assert result.complete
     assert result.topics["t"].passages == 2
     assert all(n.quote in passages[n.docids[0]] for n in result.topics["t"].nuggets)
+
+
+def test_the_example_agent_runs_and_is_scored():
+    llm = [f"--model={LLAMA['model']}", f"--api-base={API_BASE}", "--steps=2"]
+    environment = os.environ | {"OPENAI_API_KEY": "none"}
+    command = [sys.executable, ROOT / "examples/agent.py", "agent.jsonl", *llm]
+    subprocess.run(command, check=True, env=environment)
+    result = score("agent.jsonl", critic=True, only="critic,process", **LLAMA)
+    print(result.to_frame().query("topic == 'all'"), result.summary.counts, result.summary.usage)
+    assert result.value("searches") >= 1
+    assert result.summary.judges["critic"].counts["judged"] > 0
