@@ -105,7 +105,7 @@ def add_loose_labels(side: Side, labels: list[GivenLabel], other: Side) -> None:
     only_run = next(iter(other.runs)) if len(other.runs) == 1 else None
     numbers = _numeric_scale(labels)
     for given in labels:
-        run = given.run or only_run
+        run = given.run or (None if given.judge == RELEVANCE else only_run)
         judge = (
             given.judge or judges.get((run, given.topic, given.item)) or _likely_judge(given, run)
         )

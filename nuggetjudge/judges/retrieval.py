@@ -72,7 +72,9 @@ class RetrievalJudge(RankingJudge):
         return bool(inputs.qrels) and self.lacks(inputs) is None
 
     def cases(self, answer: Answer, inputs: Inputs) -> list[Case]:
-        return []
+        if not answer.skipped:
+            return []
+        return [self.fault(self.blank(answer, "results"), "the run skipped this topic")]
 
     def measures_by_rule(self, answer: Answer, inputs: Inputs) -> Measures:
         grades = inputs.qrels.get(answer.topic, {})

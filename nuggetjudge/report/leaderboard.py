@@ -1,5 +1,6 @@
 """The leaderboard in the terminal."""
 
+from nuggetjudge.judges.retrieval import RetrievalJudge
 from nuggetjudge.records.errors import count
 from nuggetjudge.records.summary import JudgeSummary, Mean, Standing, Summary
 from nuggetjudge.records.tasks import Usage
@@ -10,7 +11,7 @@ def leaderboard_lines(summary: Summary) -> list[str]:
     lines = []
     for name, judge in summary.judges.items():
         gaps = judge.counts["failed"] or judge.counts["unavailable"]
-        labelled = any(judge.counts.values())
+        labelled = name != RetrievalJudge.name
         header = [
             "rank",
             "run",

@@ -114,6 +114,7 @@ def test_a_skipped_topic_scores_0_and_the_share_judged_is_always_there():
     result = score(runs, qrels=QRELS, measures="map")
     assert result.summary.judges["retrieval"].headline == ("AP", "Judged@10")
     assert [result.value("AP", run) for run in ("whole", "half")] == [1, 0.5]
+    assert [(j.run, j.topic, j.rater) for j in result.judgments] == [("half", "2", "rule")]
 
 
 def test_topics_without_a_relevant_document_score_0():
