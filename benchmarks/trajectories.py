@@ -74,11 +74,7 @@ def main(questions: int) -> None:
     logging.disable(logging.WARNING)
     with tempfile.TemporaryDirectory() as name:
         folder = Path(name)
-        seconds_a_step(100, folder)  # Loads the libraries and fills the stemmer's cache.
-        base = seconds_a_step(100, folder)
-        for searches in (250, 500, 1000):
-            ratio = seconds_a_step(searches, folder) / base
-            report(f"CPU time a step, {searches:,} steps against 100", ratio, "about 1")
+        # Memory comes first, since a child's peak starts at the size of this process.
         qrels = folder / "qrels.txt"
         pairs = ((t, d) for t in range(questions) for d in RANDOM.sample(range(CORPUS), 6))
         qrels.write_text("".join(f"{topic} 0 {docid} 1\n" for topic, docid in pairs))
@@ -89,6 +85,11 @@ def main(questions: int) -> None:
                 f"{questions} trajectories of 200 searches, {layout}: MB", used.megabytes, "< 2,000"
             )
             report("  seconds", used.seconds, "")
+        seconds_a_step(100, folder)  # Loads the libraries and fills the stemmer's cache.
+        base = seconds_a_step(100, folder)
+        for searches in (250, 500, 1000):
+            ratio = seconds_a_step(searches, folder) / base
+            report(f"CPU time a step, {searches:,} steps against 100", ratio, "about 1")
 
 
 if __name__ == "__main__":

@@ -44,13 +44,13 @@ def parse_answer(
     row: Row, default_run: str, warnings: Warnings, gold: QuestionJoin | None = None
 ) -> Answer:
     row = row.with_nested("metadata", (*RUN, *TOPIC, "narrative"))
-    run = _run(row, default_run)
+    run = run_of(row, default_run)
     if gold and not row.text(ANY_TOPIC) and row.key(QUERY):
         topic, query = gold.topic(row, run), row.text(QUERY)
     else:
         topic, query = row.topic_and_query()
     if body := response_in(row):
-        return _from_response(Answer(run=run, topic=topic, query=query), read_response(body))
+        return from_response(Answer(run=run, topic=topic, query=query), read_response(body))
     lists = matching_keys(tuple(row.values), _SENTENCE_LISTS)
     key = next(
         (k for k in lists if _is_sentence_list(row.values[k]) and row.entries((k,))), None
@@ -87,7 +87,7 @@ def response_in(row: Row) -> Row | None:
     return body_in(row.values, row) or next(filter(None, held), None)
 
 
-def _from_response(answer: Answer, response: Response) -> Answer:
+def from_response(answer: Answer, response: Response) -> Answer:
     lead = len(response.text) - len(response.text.lstrip())
     return answer.model_copy(
         update={
@@ -111,7 +111,7 @@ def _confidence(row: Row) -> float | None:
     return value if text else None
 
 
-def _run(row: Row, default: str) -> str:
+def run_of(row: Row, default: str) -> str:
     """A run's name is kept as written: `1.0` is a version, not a number."""
     name = row.text(RUN) or default
     row.as_id(name, row.key(RUN) or RUN[0])

@@ -3,9 +3,17 @@
 from collections import defaultdict
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import suppress
-from dataclasses import replace
+from typing import NamedTuple
 
-from nuggetjudge.data.answer_row import ANSWER, RIVALS, has_sentences, parse_answer, response_in
+from nuggetjudge.data.answer_row import (
+    ANSWER,
+    RIVALS,
+    from_response,
+    has_sentences,
+    parse_answer,
+    response_in,
+    run_of,
+)
 from nuggetjudge.data.fields import ANY_TOPIC, QUERY, RUN, TOPIC, Row, matching_keys
 from nuggetjudge.data.gold import QuestionJoin
 from nuggetjudge.data.providers import read_response
@@ -21,6 +29,16 @@ _TEXTS = (*RIVALS, *ANSWER)
 _QUESTION = ("query", "question", "problem", "narrative")
 _TASK = ("task_id", "custom_id", "instance_id")
 _BESIDE_THE_ANSWER = ("references", "citations", "sources", "confidence", "nuggets")
+_Run = tuple[str, str]
+"""A run's default name, and the one in its rows."""
+
+
+class _Agent(NamedTuple):
+    """What the logs of a run are like."""
+
+    format: str
+    held_in: str
+    has_ids: bool
 
 
 class AnswerReader:
@@ -43,37 +61,32 @@ class AnswerReader:
         An agent that calls nothing leaves what looks like an ordinary answer. It counts as a
         trajectory without searches if its run has others, and so waits until they are read.
         """
-        agents: dict[str, bool] = {}
-        """The files that hold logs, by their run's default name, and whether those have ids."""
-        waiting: list[tuple[Entry, Row | None, Log]] = []
+        agents: dict[_Run, _Agent] = {}
+        waiting: list[tuple[Entry, Row | None, Log | None]] = []
         naming: dict[str, bool] = {}
         for entry in entries:
             if entry.torn:
                 if answer := self._salvaged(entry, agents):
                     yield answer, entry.row.where
                 else:
-                    waiting.append((entry, None, Log("")))
+                    waiting.append((entry, None, None))
                 continue
             body = response_in(entry.row)
             log = read_log(entry.row, body, _TEXTS, self._tools)
-            if log is None:
-                _check_naming(entry, naming)
-                yield (
-                    parse_answer(entry.row, entry.run, self._warnings, self._gold),
-                    entry.row.where,
-                )
-            elif log.sure:
-                agents[entry.run] = _has_id(entry.row)
+            if log and log.sure:
+                agents[_run(entry)] = _Agent(log.format, log.held_in, _has_id(entry.row))
                 yield self._logged(entry, body, log), entry.row.where
             else:
                 waiting.append((entry, body, log))
         for entry, body, log in waiting:
-            if entry.torn and entry.run not in agents:
-                raise entry.torn
             if entry.torn:
+                if not any(default == entry.run for default, _ in agents):
+                    raise entry.torn
                 self._cut_off.append(f"{entry.row.where} (nothing left to score)")
-            elif entry.run in agents and not _searched_unseen(body):
-                yield self._logged(entry, body, log), entry.row.where
+                continue
+            agent = agents.get(_run(entry)) if agents else None
+            if agent and (own := log or _unmarked(entry.row, agent)) and not _searched_unseen(body):
+                yield self._logged(entry, body, own), entry.row.where
             else:
                 _check_naming(entry, naming)
                 yield self._ordinary(entry, body, log), entry.row.where
@@ -91,32 +104,35 @@ class AnswerReader:
                     f"{some(called, 12)}; name those that search with --search-tools."
                 )
 
-    def _salvaged(self, entry: Entry, agents: dict[str, bool]) -> Answer | None:
-        """A record whose id is torn off cannot be told from its neighbours."""
+    def _salvaged(self, entry: Entry, agents: dict[_Run, _Agent]) -> Answer | None:
+        """A record whose id or run is torn off cannot be told from its neighbours."""
         with suppress(InputError):
+            others = [agent for (default, _), agent in agents.items() if default == entry.run]
+            if not _has_id(entry.row) and any(agent.has_ids for agent in others):
+                return None
+            if others and _run(entry) not in agents and not _run(entry)[1]:
+                return None
             body = response_in(entry.row)
-            log = read_log(entry.row, body, _TEXTS, self._tools)
-            if log and log.sure and (_has_id(entry.row) or not agents.get(entry.run)):
-                answer = self._logged(entry, body, replace(log, cut_off=True))
-                agents.setdefault(entry.run, False)
+            if (log := read_log(entry.row, body, _TEXTS, self._tools)) and log.sure:
+                answer = self._logged(entry, body, log)
+                agents.setdefault(_run(entry), _Agent(log.format, log.held_in, False))
                 return answer
         return None
 
-    def _ordinary(self, entry: Entry, body: Row | None, log: Log) -> Answer:
+    def _ordinary(self, entry: Entry, body: Row | None, log: Log | None) -> Answer:
         row = entry.row
-        if not body and row.key(ANSWER) and (row.key((*ANY_TOPIC, *QUERY)) or not row.key(LOG)):
+        if log is None or (
+            not body and row.key(ANSWER) and (row.key((*ANY_TOPIC, *QUERY)) or not row.key(LOG))
+        ):
             return parse_answer(row, entry.run, self._warnings, self._gold)
-        answer = self._answer(entry, body, log)
-        if read_response(body).cut_off if body else log.cut_off:
+        answer, cut_off = self._answer(entry, body, log)
+        if cut_off:
             self._cut_off.append(f"{answer.run} on {answer.topic}")
         return answer
 
     def _logged(self, entry: Entry, body: Row | None, log: Log) -> Answer:
-        answer = self._answer(entry, body, log)
-        if body:
-            cut_off = bool(entry.torn) or read_response(body).cut_off
-        else:
-            cut_off = log.cut_off and (bool(entry.torn) or answer.text == log.answer)
+        answer, cut_off = self._answer(entry, body, log)
+        cut_off = cut_off or bool(entry.torn)
         if cut_off:
             self._cut_off.append(f"{answer.run} on {answer.topic}")
         self._called[answer.run].update(step.tool for step in log.steps if step.tool)
@@ -134,8 +150,8 @@ class AnswerReader:
         )
         return self._condense(answer.model_copy(update={"trajectory": trajectory}))
 
-    def _answer(self, entry: Entry, body: Row | None, log: Log) -> Answer:
-        """Beside a log, `answer` is as a rule the gold, so the log's own last word is scored."""
+    def _answer(self, entry: Entry, body: Row | None, log: Log) -> tuple[Answer, bool]:
+        """The answer, and whether it is cut off. Beside a log, `answer` is as a rule the gold."""
         row = entry.row.with_nested("metadata", (*RUN, *TOPIC, "narrative"))
         if "messages" in row.values:  # There `system` is a prompt, and no run's name.
             row = Row({k: v for k, v in row.values.items() if k != "system"}, row.where)
@@ -144,18 +160,21 @@ class AnswerReader:
         question = text(row.get(_QUESTION)) or log.question
         question = question or tagged.question_in(text(row.get(("prompt",))))
         topic = self._topic(entry, row, body, run, question)
-        values = {"run_id": run, "topic_id": topic, "query": question}
-        if body or has_sentences(row):
-            kept = matching_keys(tuple(row.values), (*ANSWER, *_BESIDE_THE_ANSWER))
-            said = {"answer": body.values} if body else {key: row.values[key] for key in kept}
-        else:
-            kept = matching_keys(tuple(row.values), _BESIDE_THE_ANSWER)
-            said = {key: row.values[key] for key in kept} | {"answer": ""}
-        answer = parse_answer(Row(said | values, row.where), run, self._warnings, self._gold)
-        if body or answer.sentences is not None:
-            return answer
+        named = Row({"run_id": run, "topic_id": topic, "query": question}, row.where)
+        if body:
+            response = read_response(body)
+            blank = Answer(run=run_of(named, run), topic=named.topic_and_query()[0], query=question)
+            return from_response(blank, response), response.cut_off
+        cited = has_sentences(row)
+        kept = matching_keys(tuple(row.values), (*(ANSWER if cited else ()), *_BESIDE_THE_ANSWER))
+        values = {key: row.values[key] for key in kept} | ({} if cited else {"answer": ""})
+        row_of_answer = Row({**values, **named.values}, row.where)
+        answer = parse_answer(row_of_answer, run, self._warnings, self._gold)
+        if cited:
+            return answer, False
         final = log.answer or _stated_beside(row, log, self._tools)
-        return answer.model_copy(update={"text": final, "anchors": tuple(log.anchors)})
+        answer = answer.model_copy(update={"text": final, "anchors": tuple(log.anchors)})
+        return answer, log.cut_off and final == log.answer
 
     def _topic(self, entry: Entry, row: Row, body: Row | None, run: str, question: str) -> str:
         if body and not row.key(TOPIC) and (task := row.optional_id(_TASK)):
@@ -182,6 +201,22 @@ def _stated_beside(row: Row, log: Log, tools: Tools) -> str:
     stated = (row.values[key] for key in matching_keys(tuple(row.values), RIVALS))
     said = (text(value) for value in stated)
     return next((one for one in said if one and not transcript.read(one, tools)), "")
+
+
+def _run(entry: Entry) -> _Run:
+    row = entry.row.with_nested("metadata", RUN)
+    return entry.run, text(row.get(RUN[:4] if "messages" in row.values else RUN))
+
+
+def _unmarked(row: Row, agent: _Agent) -> Log | None:
+    """Text without a mark, in the field where the run's other rows have their transcripts."""
+    if not agent.held_in or not isinstance(said := row.values.get(agent.held_in), str):
+        return None
+    stops = said.startswith(("Question:", "Thought")) or said.count("<think>") > said.count(
+        "</think>"
+    )
+    answer = "" if stops else text(said.rpartition("</think>")[2])
+    return Log(agent.format, answer=answer, cut_off=not answer)
 
 
 def _has_id(row: Row) -> bool:

@@ -8,6 +8,7 @@ from nuggetjudge.records.inputs import Passage
 
 _ENVELOPES = ("response", "body", "result", "message")
 """Around a body, in the providers' batch results."""
+_TELLING = frozenset({"choices", "output", "object", "candidates", "type", "message"})
 
 
 @dataclass
@@ -52,7 +53,9 @@ class Response:
 
 def body_in(value: object, outer: Row, name: str = "") -> Row | None:
     """The response that a value is, spells or wraps, if any."""
-    value = as_plain(unpacked(value))
+    if isinstance(value, str) and "{" not in value:
+        return None
+    value = value if type(value) is dict else as_plain(unpacked(value))
     for _ in range(len(_ENVELOPES)):
         if not isinstance(value, Mapping):
             break
@@ -64,6 +67,9 @@ def body_in(value: object, outer: Row, name: str = "") -> Row | None:
 
 
 def provider_shape(row: Row) -> str | None:
+    if _TELLING.isdisjoint(row.values):
+        return None
+
     def holds(name: str, *keys: str) -> bool:
         entries = row.values.get(name)
         return isinstance(entries, list) and any(

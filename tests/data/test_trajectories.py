@@ -190,7 +190,8 @@ LOGS = {
         turns(
             QUESTION,
             '<tool_call>{"name": "search", "arguments": {"query": ["Emma author"]}}</tool_call>',
-            "<tool_response>\n1. [Emma](https://a.org/Emma_(novel))\n\nAusten wrote Emma.\n</tool_response>",
+            "<tool_response>\n1. [Emma](https://a.org/Emma_(novel))\n"
+            "\nAusten wrote Emma.\n</tool_response>",
             "<think>So.</think><answer>Austen</answer>",
             answer=[["Jane Austen"]],
         )
@@ -216,7 +217,8 @@ LOGS = {
     "langchain": [
         {
             "id": "t",
-            "output": f"Question: {QUESTION}\nThought: Look.\nAction: Search\nAction Input: Emma author\n"
+            "output": f"Question: {QUESTION}\nThought: Look.\nAction: Search\n"
+            "Action Input: Emma author\n"
             "Observation: Austen wrote Emma.\nThought: I know.\nFinal Answer: Austen",
         }
     ],
@@ -333,6 +335,12 @@ def test_an_agent_that_answers_from_memory_made_no_search():
     result = score([alone, {"id": "a", "response": R1}], model="lexical")
     assert result.value("searches") == 0.5
     assert read([alone])[0][0].trajectory is None
+    plain = [{"run_id": run, "id": "b", "response": "Austen"} for run in ("agent", "baseline")]
+    answers, _ = read([*plain, {"run_id": "agent", "id": "a", "response": R1}])
+    assert [(a.text, bool(a.trajectory)) for a in answers[1:]] == [
+        ("Austen", True),
+        ("Austen", False),
+    ]
 
 
 def test_a_log_without_an_id_joins_the_gold_by_its_question():

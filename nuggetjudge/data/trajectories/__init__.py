@@ -1,6 +1,7 @@
 """Agents' logs, known by their content, one family a file."""
 
 from collections.abc import Sequence
+from functools import lru_cache
 
 from nuggetjudge.data.fields import Names, Row, matching_keys, unpacked
 from nuggetjudge.data.trajectories import browsecomp, chat, hosted, rag_gym, spans, transcript
@@ -47,12 +48,12 @@ def read_log(row: Row, body: Row | None, texts: Names, tools: Tools) -> Log | No
 
 def _in_a_field(record: Json, texts: Names, tools: Tools) -> Log | None:
     unsure = None
-    keys = tuple(record)
-    own, other = matching_keys(keys, LOG), matching_keys(keys, _ALSO)
-    for key in (*own, *other, *matching_keys(keys, texts)):
+    own, other, fields = _fields(tuple(record), texts)
+    for key in fields:
         value = unpacked(record[key]) if key in own else record[key]
         if isinstance(value, str):
-            log = transcript.read(text(value), tools)
+            if log := transcript.read(text(value), tools):
+                log.held_in = key
         elif messages := _messages(mapping(value).get("messages", value)):
             log = chat.read(messages, tools)
         else:
@@ -64,6 +65,12 @@ def _in_a_field(record: Json, texts: Names, tools: Tools) -> Log | None:
         if log and key not in other:
             unsure = unsure or log
     return unsure
+
+
+@lru_cache(maxsize=256)
+def _fields(keys: tuple[object, ...], texts: Names) -> tuple[Names, Names, Names]:
+    own, other = matching_keys(keys, LOG), matching_keys(keys, _ALSO)
+    return own, other, (*own, *other, *matching_keys(keys, texts))
 
 
 def _messages(value: object) -> list[Json]:

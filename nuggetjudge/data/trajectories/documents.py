@@ -62,13 +62,13 @@ def _from_object(value: Json, page: bool, depth: int) -> list[Document]:
         said = text(source.get("data")) if source.get("type") == "text" else ""
         return [Document(id=text(value.get("url")), title=text(inner.get("title")), text=said)]
     for name in _LISTS:
-        if isinstance(held := decoded(value.get(name)), list | Mapping):
+        if name in value and isinstance(held := decoded(value[name]), list | Mapping):
             return _read(held, page, depth)
     fields = {**mapping(value, "metadata"), **mapping(value, "_source"), **value}
     fields |= mapping(value, "document")
-    docid = next(filter(None, (text(fields.get(name)) for name in (*_ID, "source"))), "")
+    docid = next(filter(None, (text(fields[n]) for n in (*_ID, "source") if n in fields)), "")
     title = text(first(fields, *_TITLE))
-    said = next(filter(None, (content(fields.get(name)) for name in (*_TEXT, *_TEXT_TOO))), "")
+    said = next(filter(None, (content(fields[n]) for n in (*_TEXT, *_TEXT_TOO) if n in fields)), "")
     wrapper = next((name for name in _WRAPPERS if value.get(name) is not None), None)
     if wrapper and not (title or said):
         return _read(value[wrapper], page, depth)

@@ -43,6 +43,8 @@ class Log:
     retrieved: tuple[str, ...] | None = None
     tool_counts: dict[str, int] = field(default_factory=dict)
     cut_off: bool = False
+    held_in: str = ""
+    """The row's field, where the log is one text."""
     sure: bool = True
     """False where it may as well be an ordinary answer, as when the agent called nothing."""
 

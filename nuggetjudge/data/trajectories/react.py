@@ -10,11 +10,11 @@ _LABEL = re.compile(
 )
 _ACTION = re.compile(r"([\w.-]{1,80}) ?\[(.*)\]")
 _QUESTION = re.compile(
-    r"^(?:Question: *(.*)\n+|### Instruction:\n((?s:.{0,5000}?))\s+### Response:\s*)"
+    r"^(?:Question: *(.*)\n+|### Instruction:\n((?s:.{0,5000}?))\s{1,9}### Response:\s*)"
     r"(?=(?:Thought|Action)(?: 1)?:)",
     re.MULTILINE,
 )
-_NEXT_PARAGRAPH = re.compile(r"\n\s*\n\s*[^\s#-]")
+_NEXT_PARAGRAPH = re.compile(r"\n[ \t]*+\n[ \t]*+[^\s#-]")
 
 
 def read(said: str, tools: Tools) -> Log | None:

@@ -3,6 +3,7 @@
 import re
 from collections import deque
 from collections.abc import Iterator
+from functools import cache
 from itertools import pairwise
 from typing import NamedTuple
 
@@ -67,13 +68,13 @@ def read(said: str, tools: Tools) -> Log | None:
 
 def _blocks(said: str) -> Iterator[_Block]:
     """A result is taken whole, so that tags in a retrieved page count for nothing."""
-    at = 0
+    at, last_closing = 0, cache(said.rfind)
     while opening := _OPENING.search(said, at):
         tag = opening[1] or opening[3]
         closing = f"</{tag}>" if opening[1] else f"<|end_{tag}|>"
         following = _OPENING.search(said, opening.end())
         limit = following.start() if following and tag not in _RESULTS else len(said)
-        end = said.find(closing, opening.end(), limit)
+        end = said.find(closing, opening.end(), min(limit, last_closing(closing) + len(closing)))
         if end < 0 and following and not (tag in _RESULTS and _after_call(said, opening.start())):
             at = opening.end()  # The agent only spoke of the tag.
             continue
@@ -111,7 +112,9 @@ def _after_prompt(said: str, blocks: list[_Block]) -> tuple[str, int]:
     thinking = re.compile(r"<think>(?! and | thinking process here)")
     limit = min(limit, thought.start()) if (thought := thinking.search(said, 0, limit)) else limit
     for mark in reversed(list(_QUESTION.finditer(said, 0, limit))):
-        if not any(block.start < mark.start() < block.end for block in early):
+        while early and early[-1].start > mark.start():
+            early.pop()
+        if not early or early[-1].end <= mark.start():
             tag = _OPENING.search(said, mark.end())
             rest = said[mark.end() : tag.start() if tag else len(said)]
             asked, *thought_after = _END_OF_QUESTION.split(rest, 1)
@@ -127,7 +130,6 @@ def _calls(blocks: list[_Block]) -> list[Call]:
             if before and before.tag in _RESULTS:
                 waiting.clear()
             calls.append(_call(block))
-            # Search-R1 runs the first search of a turn, and others run every call.
             waiting.append(calls[-1])
         elif block.tag in _RESULTS and waiting:
             call = waiting.popleft()

@@ -3,7 +3,7 @@
 import re
 from collections import Counter
 from collections.abc import Iterable, Iterator
-from itertools import chain, pairwise
+from itertools import chain, islice, pairwise
 
 from nuggetjudge.data.fields import Row
 from nuggetjudge.data.trajectories import chat
@@ -20,8 +20,8 @@ _HEADING = re.compile(r"#{20,}\s*$|-{5,} BEGIN .* AGENTS|Trial summary: ")
 
 
 def read(said: str, tools: Tools) -> Log | None:
-    if not ("\nAction" in said or "\nFinal Answer:" in said or _SIGN.search(said)):
-        return chat.from_text(said, tools) if said.startswith("Action") else None
+    if not _has_marks(said):
+        return None
     before, *turns = _TURN.split(said)
     if before.strip() or not turns:
         return chat.from_text(said, tools)
@@ -35,7 +35,14 @@ def read(said: str, tools: Tools) -> Log | None:
 
 
 def is_log(said: str) -> bool:
-    return any((log := read(text, Tools())) and log.sure for _, _, text in _episodes([said], True))
+    episodes = _episodes(said.splitlines(keepends=True) if _has_marks(said) else ())
+    return any((log := read(text, Tools())) and log.sure for _, _, text in islice(episodes, 5))
+
+
+def _has_marks(said: str) -> bool:
+    if "\nAction" in said or "\nFinal Answer:" in said or said.startswith("Action"):
+        return True
+    return "<" in said and bool(_SIGN.search(said))
 
 
 def rows(lines: Iterable[str], name: str) -> Iterator[Row]:
@@ -54,9 +61,8 @@ def rows(lines: Iterable[str], name: str) -> Iterator[Row]:
         yield Row(values, f"{name}, line {line}")
 
 
-def _episodes(lines: Iterable[str], split: bool = False) -> Iterator[tuple[int, str, str]]:
+def _episodes(lines: Iterable[str]) -> Iterator[tuple[int, str, str]]:
     """Each transcript, after its first line's number and its trial."""
-    lines = (line for text in lines for line in text.splitlines(True)) if split else lines
     held: list[str] = []
     start, trial = 1, ""
     for number, (line, following) in enumerate(pairwise(chain(lines, [""])), 1):
@@ -86,5 +92,7 @@ def _ends(held: list[str], line: str, following: str) -> bool:
         ("Thought", "Action", "<think>", "<search>")
     ):
         return False
+    if held[0].startswith(line[:9]):  # The one before opened alike.
+        return True
     log = read("".join(held), Tools())
     return bool(log and (log.answer or any(step.ran for step in log.steps)))

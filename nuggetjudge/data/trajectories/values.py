@@ -3,6 +3,7 @@
 import json
 import math
 from collections.abc import Mapping
+from numbers import Real
 from typing import Any
 
 from nuggetjudge.data.fields import Row, as_plain
@@ -21,11 +22,12 @@ def decoded(value: Any) -> Any:
     return value
 
 
-def mapping(value: Any, *path: str) -> Json:
-    value = as_plain(value)
-    for name in path:
-        value = as_plain(value.get(name)) if isinstance(value, Mapping) else None
-    return value if isinstance(value, Mapping) else {}
+def mapping(value: Any, name: str = "") -> Json:
+    """An object, or the one in its field `name`."""
+    value = mapping(value).get(name) if name else value
+    if value is None or type(value) is dict:
+        return value or {}
+    return value if isinstance(value := as_plain(value), Mapping) else {}
 
 
 def listed(value: Any) -> list[Any]:
@@ -38,12 +40,16 @@ def mappings(value: Any) -> list[Json]:
 
 
 def first(values: Json, *names: str) -> Any:
-    return next((values[name] for name in names if values.get(name) not in (None, "")), None)
+    for name in names:
+        if (value := values.get(name)) is not None and not (isinstance(value, str) and not value):
+            return value
+    return None
 
 
 def text(value: Any) -> str:
-    is_text = isinstance(value, str | int | float) and not isinstance(value, bool)
-    return _ANY_ROW.as_text(value, "") if is_text else ""
+    if value is None or isinstance(value, bool) or not isinstance(value, (str, Real)):
+        return ""
+    return _ANY_ROW.as_text(value, "")
 
 
 def spelt(value: Any) -> str:
