@@ -39,7 +39,10 @@ _SEARCH: dict[str, object] = {
 @common.with_options(_SOURCES | _SEARCH | common.ENGINE)
 def score(
     context: typer.Context,
-    runs: Annotated[list[Path], Argument(metavar="RUN...", help="Files or folders of answers.")],
+    runs: Annotated[
+        list[Path],
+        Argument(metavar="RUN...", help="Files or folders of answers, agents' logs or TREC runs."),
+    ],
     out: common.Out = None,
     topics: common.Topics = None,
     nuggets: Annotated[
@@ -76,7 +79,7 @@ def score(
     ] = None,
     dry_run: common.DryRun = None,
 ) -> None:
-    """Score runs for nugget coverage, citation support, source credibility and set-answer F1."""
+    """Score answers, searches or rankings with every judge that the inputs allow."""
     import nuggetjudge
     from nuggetjudge.report.leaderboard import dry_run_lines, leaderboard_lines
     from nuggetjudge.report.terminal import show

@@ -1,7 +1,7 @@
 """The output folder: all that is needed to read, compare and calibrate a scoring later."""
 
 import json
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Sequence
 from pathlib import Path
 from typing import NamedTuple, TypeVar
 
@@ -9,6 +9,7 @@ from pydantic import BaseModel, ValidationError
 
 from nuggetjudge.data.fields import ANY_TOPIC, Shape
 from nuggetjudge.data.files import open_bytes, write_files
+from nuggetjudge.data.qrels import qrels_lines
 from nuggetjudge.data.rows import Source, read_rows
 from nuggetjudge.records.benchmark import Settings
 from nuggetjudge.records.errors import InputError, Warnings
@@ -25,6 +26,7 @@ SCORES, JUDGMENTS, INPUTS, REPORT, SETTINGS, SUMMARY = FILES = (
     "summary.json",
 )
 BATTLE = "battle.json"
+GRADES = "model-qrels.txt"
 HUMAN = "human.jsonl"
 CALIBRATION = "calibration.json"
 _ALWAYS_WRITTEN = ("run", "label", "value", "content_hash")
@@ -52,7 +54,7 @@ def write_output(
     folder: Path,
     summary: Summary,
     rows: Iterable[ScoreRow],
-    judgments: Iterable[Judgment],
+    judgments: Sequence[Judgment],
     inputs: Inputs,
     report: bytes,
     settings: Settings | None,
@@ -65,7 +67,11 @@ def write_output(
         SETTINGS: [(settings or Settings()).model_dump_json(indent=1), "\n"],
         SUMMARY: [summary.model_dump_json(indent=1), "\n"],
     }
+    if grades := qrels_lines(judgments):
+        contents = {GRADES: grades, **contents}
     write_files(folder, contents)
+    if not grades:  # An earlier scoring's would pass for this one's.
+        (folder / GRADES).unlink(missing_ok=True)
 
 
 def read_json(path: Path, model: type[Model], newest: int = FORMAT_VERSION) -> Model:
@@ -87,6 +93,8 @@ class _Versioned(BaseModel):
 
 
 def read_judgments(source: Source, warnings: Warnings) -> list[Judgment]:
+    if isinstance(source, Path) and source.is_file() and not source.stat().st_size:
+        return []  # Retrieval's measures need no judgment.
     judgments = []
     for row in read_rows(source, Shape("judgments", (ANY_TOPIC, ("item",))), warnings):
         try:

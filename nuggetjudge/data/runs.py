@@ -41,11 +41,6 @@ _MAY_NAME_DOCUMENTS = re.compile(r"(?i)doc|passage|segment|corpus|pid")
 _MAY_BE_NESTED = re.compile(r'\s*\{\s*"[^"]*"\s*:\s*\{\s*(?:\}|"[^"]*"\s*:\s*-?\d)')
 
 
-def read_rankings(part: Path | Source, warnings: Warnings) -> list[Answer] | None:
-    """One answer for each run and topic, or None where `part` is no retrieval run."""
-    return read_runs(part, warnings, lambda answer: answer)
-
-
 def read_runs(source: Source, warnings: Warnings, condense: Condense) -> list[Answer] | None:
     """The same for many parts. `condense` gets each list as its file is read."""
     runs: dict[Path, Iterator[Result]] = {}

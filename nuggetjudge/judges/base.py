@@ -58,6 +58,8 @@ class Judge(ABC):
     """Its items are known before judging, and each is a claim against a text."""
     linear: ClassVar[bool] = True
     """Its measures are sums of its items' credits, so that a sample of items can correct them."""
+    if_missing: ClassVar[str] = "scoring 0"
+    """What becomes of a skipped topic, for the warning."""
     rubric_without_llm: ClassVar[str | None] = None
     """Another judge's rubric, in whose terms it puts what the built-in engines can do for it."""
 

@@ -45,6 +45,7 @@ class ProcessJudge(Judge):
     )
     headline = ("repeat_rate", "searches", "novelty")
     lower_is_better = (*_COUNTS, "repeat_rate", "query_repetition", "correct_without_evidence")
+    if_missing = "left out of effort and repetition"
     answer_is = "claim"
     itemwise = linear = False
 

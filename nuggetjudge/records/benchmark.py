@@ -38,6 +38,7 @@ class Benchmark(_Strict):
     context_tokens: int | None = None
     fetch: bool = False
     ratings: bool = True
+    measures: tuple[str, ...] = ()
     judges: Annotated[tuple[str, ...], Field(min_length=1)]
     primary: str
     topics: Annotated[tuple[str, ...], Field(min_length=1)]
@@ -73,6 +74,7 @@ class Settings(Record):
     context_tokens: int | None = None
     fetch: bool = False
     ratings: bool = True
+    measures: tuple[str, ...] = ()
     references: dict[Reference, tuple[str, ...]] = {}
     """No paths where it was given as Python data."""
     rubrics: dict[str, str] = {}

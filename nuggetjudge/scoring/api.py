@@ -69,7 +69,7 @@ def score(
         request = request.under(read_benchmark(benchmark))
     folder = None if out is None or dry_run else Path(out).expanduser()
     if folder:
-        check_output(folder, output.FILES, [runs, *request.references.values()])
+        check_output(folder, (*output.FILES, output.GRADES), [runs, *request.references.values()])
         other = any((folder / name).exists() for name in (output.HUMAN, output.BATTLE))
         if other and not (folder / output.SUMMARY).exists():
             problem = "it holds a study or a battle, whose judgments a scoring would overwrite"

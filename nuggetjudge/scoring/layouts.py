@@ -2,6 +2,7 @@
 
 import json
 import re
+from collections import Counter
 from collections.abc import Iterable
 from datetime import date
 from pathlib import Path
@@ -88,7 +89,7 @@ def _browsecomp_plus(scores: Scores, standing: Standing, day: date) -> dict[str,
         "LLM": standing.run,
         "Accuracy (%)": round(100 * fmean(correct.values()), 2),
         "Recall (%)": percent("evidence_recall"),
-        "avg_tool_stats": {},
+        "avg_tool_stats": _tool_means(scores, standing.run),
         "Calibration Error (%)": percent("browsecomp_plus_calibration_error"),
         "Retriever": "",
         "Link": "",
@@ -98,3 +99,12 @@ def _browsecomp_plus(scores: Scores, standing: Standing, day: date) -> dict[str,
             for topic, right in correct.items()
         ],
     }
+
+
+def _tool_means(scores: Scores, run: str) -> dict[str, float]:
+    logs = [a.trajectory for a in scores._inputs.answers if a.run == run and a.trajectory]
+    calls: Counter[str] = Counter()
+    for own in logs:
+        made = (step.tool or step.kind for step in own.steps if step.ran and step.kind != "answer")
+        calls.update(own.tool_counts or Counter(made))
+    return {tool: number / len(logs) for tool, number in sorted(calls.items())}

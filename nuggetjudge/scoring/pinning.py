@@ -69,7 +69,7 @@ def pin(
     try:
         benchmark = Benchmark(
             **settings.model_dump(
-                include={"model", "cascade", "context_tokens", "fetch", "ratings"}
+                include={"model", "cascade", "context_tokens", "fetch", "ratings", "measures"}
             ),
             name=name or out.stem,
             judges=tuple(judges),

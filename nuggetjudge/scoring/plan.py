@@ -123,7 +123,8 @@ def _topics(judge: Judge, inputs: Inputs, warnings: Warnings) -> tuple[str, ...]
     given = {(answer.run, answer.topic) for answer in inputs.answers}
     if absent := [run for run in inputs.runs for topic in topics if (run, topic) not in given]:
         warnings.add(
-            f"{judge.name}: {count(len(absent), 'answer')} missing, so scoring 0: {some(absent)}."
+            f"{judge.name}: {count(len(absent), 'answer')} missing, so {judge.if_missing}: "
+            f"{some(absent)}."
         )
     return tuple(sorted(topics))
 

@@ -13,7 +13,13 @@ from nuggetjudge.records.errors import InputError
 from nuggetjudge.records.summary import Policy
 from nuggetjudge.scoring.sources import ScoreOptions
 
-_PINNED_OPTIONS = {"cascade": None, "context_tokens": None, "fetch": False, "ratings": True}
+_PINNED_OPTIONS = {
+    "cascade": None,
+    "context_tokens": None,
+    "fetch": False,
+    "ratings": True,
+    "measures": (),
+}
 _FILES_IN_OPTIONS = ("source_policy", "head")
 
 

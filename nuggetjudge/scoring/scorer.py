@@ -83,9 +83,8 @@ def _inputs(runs: Source, request: Request, dry_run: bool, warnings: Warnings) -
         headings=request.benchmark is not None,
         grading=holes or named,
     )
-    measures = request.options.get("measures", ())
     retrieval = {
-        "retrieval_measures": (measures,) if isinstance(measures, str) else tuple(measures),
+        "retrieval_measures": tuple(request.options.get("measures", ())),
         "grade_holes": holes or (named and request.benchmark is not None),
         "grade_judged": named and not holes and not request.benchmark,
     }

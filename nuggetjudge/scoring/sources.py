@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from pathlib import Path
 from typing import Annotated
 
-from pydantic import Field
+from pydantic import BeforeValidator, Field
 from typing_extensions import TypedDict
 
 from nuggetjudge.data.credibility import rate_sources
@@ -12,6 +12,12 @@ from nuggetjudge.data.rows import Source
 from nuggetjudge.engines.options import EngineOptions, Names
 from nuggetjudge.records.errors import Warnings, count
 from nuggetjudge.records.inputs import Inputs
+
+
+def _listed(value: object) -> object:
+    return (
+        (value,) if isinstance(value, str) else tuple(value) if isinstance(value, list) else value
+    )
 
 
 class SourceOptions(TypedDict, total=False):
@@ -27,7 +33,7 @@ class SourceOptions(TypedDict, total=False):
 class ScoreOptions(EngineOptions, SourceOptions, total=False):
     search_tools: Names
     critic: bool
-    measures: Sequence[str] | str
+    measures: Annotated[Sequence[str], BeforeValidator(_listed)]
     """Of ir_measures, whose names may hold commas."""
     grade_holes: bool
 

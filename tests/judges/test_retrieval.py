@@ -11,7 +11,6 @@ from hypothesis import strategies as st
 
 from nuggetjudge import InputError, calibrate, compare, score
 from nuggetjudge.comparing.rankings import rank_biased_overlap
-from nuggetjudge.data.qrels import qrels_lines
 from nuggetjudge.labelling.api import label
 from nuggetjudge.labelling.pairs import pairs_deck
 from nuggetjudge.records.errors import Warnings
@@ -81,6 +80,7 @@ def test_the_command_gives_the_default_measures_and_runs_no_other_judge():
     assert summary["judges"]["retrieval"]["measures"] == measures
     assert "r\tall\tRR\t0.75\n" in Path("out/scores.tsv").read_text()
     assert "Ranked by nDCG@10" in printed
+    assert compare("out", "out").pairs[0].differences[0].ties == 2
 
 
 def test_ties_go_by_document_id_descending_for_every_measure():
@@ -204,9 +204,9 @@ def test_holes_are_graded_once_and_apart_from_peoples_grades(server):
 
 def test_a_models_grades_are_put_on_peoples_scale():
     binary = GRADING | {"qrels": {"1": {"a": 1}}}
-    result = score(run_file("r", {"1": "xya"}), **binary, model="lexical")
+    result = score(run_file("r", {"1": "xya"}), **binary, model="lexical", out="out")
     assert [(j.label, j.value) for j in result.judgments] == [("1", 1), ("0", 0)]
-    assert qrels_lines(result.judgments) == ["1 0 x 1\n", "1 0 y 0\n"]
+    assert Path("out/model-qrels.txt").read_text() == "1 0 x 1\n1 0 y 0\n"
 
 
 def test_holes_without_text_leave_the_range_that_any_grades_would_give():

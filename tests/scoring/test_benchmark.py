@@ -157,3 +157,13 @@ def test_no_cheat_outranks_the_honest_run_on_the_demo():
     board = score(field, benchmark=pin("first", out="b.toml")).summary.leaderboard
     assert len(board) == 8
     assert [own.rank for own in board if own.run == HONEST] == [1]
+
+
+def test_a_benchmark_of_rankings_pins_its_measures():
+    Path("qrels").write_text("1 0 a 1\n2 0 b 1\n")
+    Path("run").write_text("1 Q0 a 1 2 mine\n2 Q0 b 1 2 mine\n")
+    score("run", qrels="qrels", measures="P@1", out="first")
+    path = pin("first", out="b.toml")
+    Path("run").write_text("1 Q0 a 1 2 mine\n")
+    assert score("run", benchmark=path, measures=["P@1"]).value("P@1") == 0.5
+    assert score("run", benchmark=path).summary.ranked_by == "P@1"

@@ -5,6 +5,7 @@ import pytest
 
 from nuggetjudge import InputError, export, score
 from tests.helpers import cli
+from tests.judges.test_process import log
 
 GOLD = {"a": "Peru", "b": "Chad", "c": "Mali"}
 
@@ -38,3 +39,11 @@ def test_it_never_overwrites_the_scoring():
     scored()
     with pytest.raises(InputError, match="overwrite"):
         export("o", format="ir_measures", out="o/summary.json")
+
+
+def test_an_agents_entry_has_its_recall_and_tool_calls():
+    runs = [log(("x", {"1": "a"}), ("y", {}), answer="Peru", topic="a"), log(("x", {}), topic="b")]
+    score(runs, gold=GOLD, qrels={t: {"1": 1, "2": 1} for t in "ab"}, model="lexical", out="o")
+    entry = json.loads(export("o", format="browsecomp-plus", out="board")[0].read_text())
+    assert (entry["Recall (%)"], entry["avg_tool_stats"]) == (25, {"search": 1.5})
+    assert [own["recall"] for own in entry["per_query_metrics"]] == [50, 0]

@@ -29,6 +29,7 @@ class References(Record):
     passages: Data | None = None
     gold: Data | None = None
     rubric: Data | None = None
+    qrels: Data | None = None
 
 
 class ScoreRequest(References):
