@@ -21,7 +21,8 @@ def condensed(answer: Answer, question: str, nuggets: Sequence[Nugget], keep: in
     if (trajectory := answer.trajectory) is None:
         return answer
     retrieving = [s for s in trajectory.steps if s.ran and s.kind in ("search", "open")]
-    found = list(dict.fromkeys(d for step in retrieving for d in step.documents or () if d.text))
+    # Other tools bring text too, such as a look-up within a page or a further page of results.
+    found = list(dict.fromkeys(d for s in trajectory.steps for d in s.documents or () if d.text))
     whole = "\n\n".join(map(_shown, found)) if nuggets else ""
     update = {
         "steps": analysed(trajectory, question, keep),

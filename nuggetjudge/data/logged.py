@@ -120,15 +120,19 @@ class AnswerReader:
         return None
 
     def _ordinary(self, entry: Entry, body: Row | None, log: Log | None) -> Answer:
-        row = entry.row
-        if log is None or (
-            not body and row.key(ANSWER) and (row.key((*ANY_TOPIC, *QUERY)) or not row.key(LOG))
-        ):
-            return parse_answer(row, entry.run, self._warnings, self._gold)
+        if log is None or not (body or self._only_in_the_log(entry.row, log)):
+            return parse_answer(entry.row, entry.run, self._warnings, self._gold)
         answer, cut_off = self._answer(entry, body, log)
         if cut_off:
             self._cut_off.append(f"{answer.run} on {answer.topic}")
         return answer
+
+    def _only_in_the_log(self, row: Row, log: Log) -> bool:
+        """Whether a row whose agent called nothing has its answer in no field of its own."""
+        if not row.key(LOG):
+            return not row.key(ANSWER)
+        may_be_gold = self._gold and log.answer and not log.asked_again and not row.key(RIVALS)
+        return bool(may_be_gold) or not (row.key(ANSWER) and row.key((*ANY_TOPIC, *QUERY)))
 
     def _logged(self, entry: Entry, body: Row | None, log: Log) -> Answer:
         answer, cut_off = self._answer(entry, body, log)
@@ -172,7 +176,8 @@ class AnswerReader:
         answer = parse_answer(row_of_answer, run, self._warnings, self._gold)
         if cited:
             return answer, False
-        final = log.answer or _stated_beside(row, log, self._tools)
+        beside = _stated_beside(row, log, self._tools) if log.asked_again or not log.answer else ""
+        final = beside or log.answer
         answer = answer.model_copy(update={"text": final, "anchors": tuple(log.anchors)})
         return answer, log.cut_off and final == log.answer
 

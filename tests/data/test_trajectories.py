@@ -196,6 +196,14 @@ LOGS = {
             answer=[["Jane Austen"]],
         )
     ],
+    "tool calls in a chat template": [
+        turns(
+            QUESTION,
+            f'<tool_call>{{"name": "search", "arguments": {ASKED}}}</tool_call>',
+            f"<tool_response>{json.dumps(HITS)}</tool_response>",
+            "<think>So.</think>Austen",
+        )
+    ],
     "dr tulu": [
         {
             "problem": QUESTION,
@@ -323,6 +331,21 @@ def test_results_go_to_the_calls_that_they_name():
     assert [d.id for d in (*search.documents, *page.documents)] == ["7", "8", "https://a.org"]
 
 
+@pytest.mark.parametrize(
+    ("kind", "names"),
+    [
+        (
+            "search",
+            "browser.search WebSearch local_knowledge_base_retrieval google search_and_fetch",
+        ),
+        ("open", "get_document read_document visit WebFetch browser.open"),
+        ("other", "read_search_results google_calendar research_plan write_file Lookup"),
+    ],
+)
+def test_tools_are_known_by_their_names(kind, names):
+    assert {read(chat(name))[0][0].trajectory.steps[0].kind for name in names.split()} == {kind}
+
+
 def test_the_user_can_name_the_tools_that_search():
     [answer], warnings = read(chat("ask_kb"))
     assert not queries(answer) and "ask_kb" in warnings[0] and "--search-tools" in warnings[0]
@@ -341,6 +364,17 @@ def test_an_agent_that_answers_from_memory_made_no_search():
         ("Austen", True),
         ("Austen", False),
     ]
+
+
+def test_the_gold_beside_a_conversation_is_not_scored():
+    log = turns(QUESTION, "Eliot", id="t", answer="Austen")
+    assert score(log, gold={"t": "Austen"}, model="lexical").value("set_f1") == 0
+
+
+def test_a_response_beside_earlier_turns_is_the_answer():
+    log = chat() | {"response": "In 1815."}
+    log["messages"].append({"role": "User", "content": "When?"})
+    assert read(log)[0][0].text == "In 1815."
 
 
 def test_a_log_without_an_id_joins_the_gold_by_its_question():

@@ -4,6 +4,7 @@ from collections import deque
 from collections.abc import Sequence
 from typing import Any
 
+from nuggetjudge.data.fields import plain
 from nuggetjudge.data.trajectories import react, tagged
 from nuggetjudge.data.trajectories.log import Call, Kind, Log, Tools, tokens, total
 from nuggetjudge.data.trajectories.values import Json, content, first, mapping, mappings, text
@@ -15,7 +16,9 @@ _ACTIONS: dict[str, Kind] = {"open_page": "open", "find_in_page": "other", "find
 
 
 def role(message: Json) -> str:
-    name = text(first(message, "role", "from", "type"))
+    if message.get("tool_calls"):
+        return "assistant"
+    name = plain(text(first(message, "role", "from", "type"))[:40])
     return name if (name := _ROLES.get(name, name)) in _SPEAKERS else ""
 
 
@@ -43,6 +46,7 @@ def read(messages: Sequence[Json], tools: Tools) -> Log:
         if "</answer>" in log.answer and (marked := tagged.read(log.answer, tools)):
             log.answer, log.anchors = marked.answer or log.answer, marked.anchors
     log.question = tagged.question_in(talk.question) or log.question
+    log.asked_again = talk.asked_again
     log.tokens = total([tokens(mapping(first(m, "usage", "usage_metadata"))) for m in messages])
     return log
 
@@ -51,6 +55,7 @@ class _Conversation:
     def __init__(self) -> None:
         self.calls: list[Call] = []
         self.question = self.last_words = ""
+        self.asked_again = False
         self.transcript: list[str] = []
         """The agent's text and the replies to it, for agents that write their calls in text."""
         self._by_id: dict[str, deque[Call]] = {}
@@ -75,11 +80,14 @@ class _Conversation:
                 self.question = said or self.question
             elif said.startswith("Observation") or tagged.has_results(said):
                 self.transcript.append(said)
+            else:
+                self.asked_again = bool(said)
 
     def _assistant(self, message: Json, body: Any) -> None:
         if any(call.result is not None for call in self._waiting) or content(body):
             self._waiting.clear()
         self.transcript.append(content(body))
+        self.asked_again = False
         parts, start = mappings(body), 0
         for place, part in enumerate(parts):
             start = place + 1 if self._part(part) else start

@@ -20,7 +20,9 @@ from nuggetjudge.data.trajectories.values import (
 from nuggetjudge.records.trajectory import Query, Step
 
 Kind = Literal["search", "open", "other"]
-_SEARCHES = re.compile(r"(?<!re)search|retriev|\b(google|bing|serper|serp|tavily|duckduckgo)\b")
+_SEARCHES = re.compile(
+    r"(?<!re)search|retriev|^(google( scholar)?|bing|serper|serpapi|tavily|duckduckgo|wikipedia)$"
+)
 _OPENS = re.compile(
     r"\b(open|visit|browse|fetch|scrape|crawl|click)\b|webfetch|\btavily extract"
     r"|\b(read|get|view|load)\b.*\b(doc|document|page|webpage|url|article|website)s?\b"
@@ -43,6 +45,8 @@ class Log:
     retrieved: tuple[str, ...] | None = None
     tool_counts: dict[str, int] = field(default_factory=dict)
     cut_off: bool = False
+    asked_again: bool = False
+    """The user speaks last, so `answer` may be to an earlier question."""
     held_in: str = ""
     """The row's field, where the log is one text."""
     sure: bool = True
@@ -96,7 +100,7 @@ class Tools:
 @lru_cache(maxsize=1024)
 def _usual_kind(name: str) -> Kind:
     words = re.sub(r"[\W_]+|(?<=[a-z])(?=[A-Z])", " ", name).casefold()
-    if _OPENS.search(words) and not words.endswith("search"):
+    if _OPENS.search(words) and not (words.startswith("search") or words.endswith("search")):
         return "open"
     pages_through = re.search(r"\b(read|next|more)\b.*\bresults\b", words)
     return "search" if _SEARCHES.search(words) and not pages_through else "other"

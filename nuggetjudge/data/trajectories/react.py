@@ -10,16 +10,18 @@ _LABEL = re.compile(
 )
 _ACTION = re.compile(r"([\w.-]{1,80}) ?\[(.*)\]")
 _QUESTION = re.compile(
-    r"^(?:Question: *(.*)\n+|### Instruction:\n((?s:.{0,5000}?))\s{1,9}### Response:\s*)"
+    r"^(?:Question:(.*)\n+|### Instruction:\n((?s:.{0,5000}?))\s{1,9}### Response:\s*)"
     r"(?=(?:Thought|Action)(?: 1)?:)",
     re.MULTILINE,
 )
+_COLOUR = re.compile(r"\x1b\[[\d;]{0,20}m")
 _NEXT_PARAGRAPH = re.compile(r"\n[ \t]*+\n[ \t]*+[^\s#-]")
 
 
 def read(said: str, tools: Tools) -> Log | None:
     if "Action" not in said and "Final Answer:" not in said:
         return None
+    said = _COLOUR.sub("", said)
     # Earlier questions are the examples of a prompt.
     asked = next(reversed(list(_QUESTION.finditer(said))), None)
     before, *rest = _LABEL.split(said[asked.end() :] if asked else said)

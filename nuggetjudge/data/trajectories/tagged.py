@@ -56,8 +56,9 @@ def read(said: str, tools: Tools) -> Log | None:
     last = next((block for block in reversed(blocks) if block.tag not in _RESULTS), None)
     if last and last.tag == "answer":
         answer, log.cut_off = last.body, not last.closed
-    elif last and last.tag == "search_query" and blocks[-1].tag in _RESULTS:
-        answer = said[blocks[-1].end :].rpartition("</think>")[2]  # Search-o1 has no answer tag.
+    elif last and last.tag in ("search_query", "tool_call") and blocks[-1].tag in _RESULTS:
+        # Search-o1, and chat templates with tool calls, have no answer tag.
+        answer = said[blocks[-1].end :].rpartition("</think>")[2].partition("<think>")[0]
         log.cut_off = not answer.strip()
     else:
         answer, log.cut_off = "", True
