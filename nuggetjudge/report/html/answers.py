@@ -3,6 +3,7 @@
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
 
+from nuggetjudge.data.runs import GRADED_DEPTH
 from nuggetjudge.records.inputs import Answer, Inputs
 from nuggetjudge.records.judgment import Judgment
 
@@ -10,6 +11,8 @@ LONGEST_PASSAGE = 6000
 """Characters. Of a longer one the page holds the opening, and what surrounds each quote."""
 _OPENING = 2000
 _AROUND_A_QUOTE = 600
+_SNIPPET = 300
+_ON_THE_TIMELINE = ("process", "critic")
 _CUT = "\n[…]\n"
 _TEXTS = ("judge", "item", "status", "label", "rater", "claim", "evidence", "reason")
 _RARE = ("position", "source", "axis", "mandatory", "probabilities", "flags")
@@ -28,7 +31,9 @@ def topic_details(
 ) -> Iterator[dict[str, object]]:
     judged = defaultdict(list)
     for judgment in judgments:
-        judged[judgment.run, judgment.topic].append(judgment)
+        # The findings still list those without a verdict.
+        if judgment.judge not in _ON_THE_TIMELINE or judgment.value is None:
+            judged[judgment.run, judgment.topic].append(judgment)
     answers = {(answer.run, answer.topic): answer for answer in inputs.answers}
     for topic in topics:
         strings = _Strings()
@@ -36,24 +41,32 @@ def topic_details(
             _answer(
                 answers.get((run, topic)) or Answer(run=run, topic=topic, skipped=True),
                 judged[run, topic],
+                judged[None, topic],
                 inputs,
                 strings,
             )
             for run in runs
         ]
-        gold = inputs.gold.get(topic)
+        gold, grades = inputs.gold.get(topic), inputs.qrels.get(topic)
         yield {
             "answers": own,
             "columns": _TEXTS,
             "strings": list(strings),
             "vital": [n.id for n in inputs.nuggets.get(topic, ()) if n.importance == "vital"],
             "gold": gold.answer if gold else None,
+            "relevant": sum(grade > 0 for grade in grades.values()) if grades else None,
         }
 
 
 def _answer(
-    answer: Answer, judgments: Sequence[Judgment], inputs: Inputs, strings: _Strings
+    answer: Answer,
+    judgments: Sequence[Judgment],
+    of_no_run: Sequence[Judgment],
+    inputs: Inputs,
+    strings: _Strings,
 ) -> dict[str, object]:
+    top = (answer.ranking or ())[:GRADED_DEPTH]
+    judgments = [*judgments, *(judgment for judgment in of_no_run if judgment.item in top)]
     sentences = answer.sentences or ()
     quotes = defaultdict(list)
     for judgment in judgments:
@@ -73,9 +86,24 @@ def _answer(
         "sentences": [
             [strings[s.text], *(strings[c.docid] for c in s.citations)] for s in sentences
         ],
+        "repeated": [index for index, sentence in enumerate(sentences) if sentence.repeated],
+        "ranking": None if answer.ranking is None else _ranking(answer, top, inputs),
         "sources": sources,
         "judgments": [_judgment(judgment, strings) for judgment in judgments],
     }
+
+
+def _ranking(answer: Answer, top: Sequence[str], inputs: Inputs) -> dict[str, object]:
+    grades, results = inputs.qrels.get(answer.topic, {}), []
+    for docid in top:
+        found = inputs.passage(answer, docid)
+        title, text = (found[1].title, found[1].text) if found else ("", "")
+        results.append([docid, grades.get(docid), title, cut(text, _SNIPPET)])
+    return {"top": results, "length": len(answer.ranking or ())}
+
+
+def cut(text: str, size: int) -> str:
+    return text if len(text) <= size else f"{text[:size]}…"
 
 
 def _judgment(judgment: Judgment, strings: _Strings) -> list[object]:

@@ -1,8 +1,11 @@
 """What the page needs at once: the leaderboard, and every score by run and topic."""
 
+import math
 from collections import Counter
 from collections.abc import Sequence
 from typing import Any
+
+from scipy.special import stdtrit
 
 from nuggetjudge.data.output import ScoreRow
 from nuggetjudge.judges import JUDGES
@@ -16,6 +19,8 @@ from nuggetjudge.report.leaderboard import usage_line
 # Every pair of runs is tested, so many runs get the test on fewer measures.
 _MOST_RUNS_FOR_ALL_MEASURES = 100
 _MOST_RUNS_FOR_HEADLINES = 1000
+_MOST_DEGREES = 500
+"""Of freedom, for the page's own intervals. Beyond it t changes by less than 0.3%."""
 
 
 def overview(
@@ -43,7 +48,14 @@ def overview(
         for j in judgments
         if j.value is None and j.run in run_at and j.topic in topic_at
     )
+    logged = {answer.run for answer in inputs.answers if answer.trajectory}
     return {
+        **_scales(summary),
+        "logged": [at for at, run in enumerate(runs) if run in logged],
+        "onlyRankings": all(
+            answer.ranking is not None or answer.skipped for answer in inputs.answers
+        ),
+        "studentT": stdtrit(range(1, _MOST_DEGREES + 1), 0.975).round(4).tolist() if logged else [],
         "summary": summary.model_dump(mode="json"),
         "usage": usage_line(summary.usage),
         "runs": runs,
@@ -53,11 +65,24 @@ def overview(
         "words": words,
         "unjudged": [[*place, number] for place, number in unjudged.items()],
         "apart": _apart(summary, scores),
-        "lowerIsBetter": [name for judge in JUDGES.values() for name in judge.lower_is_better],
         "flags": FLAG_MEANINGS,
         "credibleFrom": CREDIBLE_FROM,
         "lowBelow": LOW_BELOW,
     }
+
+
+def _scales(summary: Summary) -> dict[str, object]:
+    """How to read each measure. A limit is None where there is none."""
+    limits, lower, absent = {}, [], {}
+    for name in (name for name in summary.judges if name in JUDGES):
+        judge = JUDGES[name]()
+        for measure in summary.judges[name].measures:
+            summed = measure.removesuffix("_total")
+            limits[measure] = [None if math.isinf(end) else end for end in judge.limits(summed)]
+            absent[measure] = judge.why_absent(measure)
+            if summed in judge.lower_is_better:
+                lower.append(measure)
+    return {"limits": limits, "lowerIsBetter": lower, "whyAbsent": absent}
 
 
 def _question(topic: str, inputs: Inputs) -> str:
@@ -72,8 +97,8 @@ def _apart(summary: Summary, scores: dict[str, Grid]) -> dict[str, list[str]]:
     found = {}
     for judge in summary.judges.values():
         for name in judge.measures if len(board) <= _MOST_RUNS_FOR_ALL_MEASURES else judge.headline:
-            means = (standing.measures.get(name) for standing in board)
-            # A run whose mean is withheld takes no part.
+            means = (None if own.unranked else own.measures.get(name) for own in board)
+            # A run that is barred, or whose mean is withheld, takes no part.
             shown: list[list[float | None]] = [
                 own if mean and mean.value is not None else [None] * len(own)
                 for mean, own in zip(means, scores.get(name, ()), strict=False)

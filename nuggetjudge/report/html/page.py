@@ -4,7 +4,7 @@ import base64
 import gzip
 import hashlib
 import json
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from functools import cache
 from html import escape
 from pathlib import Path
@@ -19,17 +19,19 @@ from nuggetjudge.records.summary import Summary
 from nuggetjudge.report.html.answers import topic_details
 from nuggetjudge.report.html.overview import overview
 from nuggetjudge.report.html.static import without_scripts
+from nuggetjudge.report.html.timelines import topic_timelines
 
 ASSETS = Path(__file__).with_name("assets")
-STYLES = ("base.css", "report.css", "charts.css", "answer.css")
+STYLES = ("base.css", "report.css", "charts.css", "answer.css", "search.css")
 SCRIPTS = (
     *("dom", "state", "data", "widgets", "charts"),
     *("leaderboard", "trust", "run", "heatmap", "topic", "tradeoffs"),
+    *("timeline", "search", "agents", "ranking"),
     *("sentences", "sections", "answer", "findings", "calibration", "agreement", "main"),
 )
 """Joined in this order into one module. Tabs appear in the order in which they register."""
 MAX_DETAIL_BYTES = 20_000_000
-"""Of answers and judgments in the page. Topics beyond it keep only their scores."""
+"""Of answers, then timelines, in the page. Topics beyond it keep only their scores."""
 
 
 class Scoring(NamedTuple):
@@ -43,18 +45,12 @@ def render(
     scoring: Scoring | None, calibration: Calibration | None, notes: Sequence[str] = ()
 ) -> bytes:
     index: dict[str, object] = {"notes": notes}
-    blocks = []
+    blocks: list[str] = []
     if scoring:
         index["scoring"] = board = overview(*scoring)
-        room = MAX_DETAIL_BYTES
-        details = topic_details(board["runs"], board["topics"], scoring.judgments, scoring.inputs)
-        for number, detail in enumerate(details):
-            block = _block(f"topic-{number}", detail)
-            if len(block) <= room:
-                blocks.append(block)
-                room -= len(block)
-            elif room < MAX_DETAIL_BYTES / 2:
-                break  # It is as good as full, and packing the rest would only cost time.
+        judged = board["runs"], board["topics"], scoring.judgments, scoring.inputs
+        for name, parts in ("topic", topic_details(*judged)), ("steps", topic_timelines(*judged)):
+            blocks += _fitting(name, parts, MAX_DETAIL_BYTES - sum(map(len, blocks)))
     if calibration:
         index["calibration"] = calibration.model_dump(mode="json")
     style, script = _joined(STYLES), _joined(tuple(f"{name}.js" for name in SCRIPTS))
@@ -68,6 +64,18 @@ def render(
         data="\n".join([_block("index", index), *blocks]),
     )
     return page.encode(errors="replace")
+
+
+def _fitting(name: str, parts: Iterable[object], room: int) -> list[str]:
+    blocks = []
+    for number, part in enumerate(parts):
+        block = _block(f"{name}-{number}", part)
+        if len(block) <= room:
+            blocks.append(block)
+            room -= len(block)
+        elif room < MAX_DETAIL_BYTES / 2:
+            break  # It is as good as full, and building the rest would only cost time.
+    return blocks
 
 
 def _title(scoring: Scoring | None, calibration: Calibration | None) -> str:

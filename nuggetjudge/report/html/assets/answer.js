@@ -15,13 +15,15 @@ async function answerView(state) {
         picker("Topic", "topic", topics.map((id, at) => [id, question(at)]), topics[topic], afresh))),
     h("dl.figures",
       shown.map((name) => h("div", h("dt", name), h("dd", answerScore(run, topic, name)))),
-      !skipped(run, topic) && h("div", h("dt", "words"), h("dd", whole(scoring.words[run][topic])))),
+      !skipped(run, topic) && !scoring.onlyRankings && h("div", h("dt", "words"), h("dd", whole(scoring.words[run][topic])))),
     shown.some((name) => unjudgedOf(run, topic, name) && scoreOf(run, topic, name) != null) && note(`* Some items are unjudged: ${POLICIES[summary.unjudged]}.`));
   if (!found) return [head, h("p.warnings", leftOutForSize())];
   const answer = found.answers[run];
   const quote = answer.judgments.find((judgment) => markKey(judgment) === state.mark)?.evidence;
   const beside = sections({ answer, topic: found, state });
-  return [head, h(`div.${beside.length ? "beside" : "alone"}`, h("div.reading", card("Answer", answerText(answer, quote, state))), h("div", beside))];
+  const reading = answer.ranking ? card("Top results", rankedResults(answer, found.relevant)) : card("Answer", answerText(answer, quote, state));
+  const search = scoring.logged.includes(run) && !answer.skipped && card("The search", await timelineOf(run, topic));
+  return [head, h(`div.${beside.length ? "beside" : "alone"}`, h("div.reading", reading), h("div", beside)), search];
 }
 
 /** Brings what the address points at into sight. */

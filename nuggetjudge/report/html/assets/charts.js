@@ -30,10 +30,11 @@ function intervalBar(scale, { value, low, high, lowest, highest }) {
 const MOST_NAMED_POINTS = 8;
 const MOST_TAB_STOPS = 60;
 
-/** A point is {x, y, name, state}. With `diagonal` both axes share a scale and the line y = x. */
+/** A point is {x, y, name, state}, with intervals in `across` and `up`. With `diagonal` both axes share a scale and the line y = x. */
 function scatter(points, xTitle, yTitle, { diagonal = false } = {}) {
   const [width, height, left, right, top, bottom] = [440, 340, 52, 18, 16, 46];
-  const [xs, ys] = [points.map((p) => p.x), points.map((p) => p.y)];
+  const ends = (interval) => (interval?.low == null ? [] : [interval.low, interval.high]);
+  const [xs, ys] = [points.flatMap((p) => [p.x, ...ends(p.across)]), points.flatMap((p) => [p.y, ...ends(p.up)])];
   const [across, up] = diagonal ? Array(2).fill(axis([...xs, ...ys])) : [axis(xs), axis(ys)];
   const x = (value) => left + across.at(value) * (width - left - right);
   const y = (value) => height - bottom - up.at(value) * (height - top - bottom);
@@ -46,7 +47,7 @@ function scatter(points, xTitle, yTitle, { diagonal = false } = {}) {
     const flipped = x(point.x) > width * 0.62;
     const text = point.name.length > 22 ? `${point.name.slice(0, 21)}…` : point.name;
     const from = x(point.x) + (flipped ? -9 - 6.5 * text.length : 9);
-    const box = { from, to: from + 6.5 * text.length, y: y(point.y) };
+    const box = { from, to: from + 6.5 * text.length, y: y(point.y) - (point.across ? 10 : 0) };
     if (taken.some((t) => Math.abs(t.y - box.y) < 13 && t.from < box.to && box.from < t.to)) return null;
     taken.push(box);
     return svg("text.name", { x: x(point.x) + (flipped ? -9 : 9), y: box.y + 4, "text-anchor": flipped ? "end" : "start" }, text);
@@ -80,6 +81,10 @@ function scatter(points, xTitle, yTitle, { diagonal = false } = {}) {
     diagonal && svg("line.diagonal", { x1: left, y1: height - bottom, x2: width - right, y2: top }),
     svg("text.title", { x: (left + width - right) / 2, y: height - 6, "text-anchor": "middle" }, xTitle),
     svg("text.title", { transform: `translate(12 ${(top + height - bottom) / 2}) rotate(-90)`, "text-anchor": "middle" }, yTitle),
+    points.map((p) => [
+      p.across?.low != null && svg("line.spread", { x1: x(p.across.low), x2: x(p.across.high), y1: y(p.y), y2: y(p.y) }),
+      p.up?.low != null && svg("line.spread", { x1: x(p.x), x2: x(p.x), y1: y(p.up.low), y2: y(p.up.high) }),
+    ]),
     points.map(dot));
   return h("figure.scatter", chart, caption);
 }

@@ -12,11 +12,17 @@ const { summary, runs = [], topics = [], queries } = scoring ?? {};
 const judges = Object.entries(summary?.judges ?? {});
 const measures = judges.flatMap(([, judge]) => judge.measures);
 const headlines = judges.flatMap(([, judge]) => judge.headline).filter((m) => measures.includes(m));
+/** Without those that only a whole run has, such as totals. */
+const topicMeasures = measures.filter((name) => scoring.scores[name].some((own) => own.some((value) => value != null)) || summary.leaderboard.every((own) => own.measures[name]?.value == null));
 const unjudgedIn = new Map(scoring?.unjudged.map(([judge, run, topic, n]) => [`${run} ${topic} ${judge}`, n]));
 
 const judgeOf = (measure) => judges.find(([, judge]) => judge.measures.includes(measure))?.[0];
 const chosenMeasure = (name) => (measures.includes(name) ? name : summary.ranked_by);
+const topicMeasure = (name) => [name, summary.ranked_by, ...topicMeasures].find((own) => topicMeasures.includes(own));
 const direction = (measure) => (scoring.lowerIsBetter.includes(measure) ? -1 : 1);
+const isCount = (measure) => scoring?.limits[measure]?.[1] === null;
+/** It says how a run behaves, and neither end of it is the better one. */
+const describes = (measure) => direction(measure) > 0 && /^(words_from_|query_|Num(Ret|Rel|Q)$)/.test(measure);
 const meanOf = (run, measure) => summary.leaderboard[run].measures[measure] ?? { value: null };
 const scoreOf = (run, topic, measure) => scoring.scores[measure]?.[run][topic] ?? null;
 const unjudgedOf = (run, topic, measure) => unjudgedIn.get(`${run} ${topic} ${judgeOf(measure)}`) ?? 0;
@@ -48,6 +54,20 @@ function details(topic) {
   return unpacked.get(topic);
 }
 
+const hasTimelines = (topic) => document.getElementById(`steps-${topic}`) != null;
+
+/** One topic's trajectories, by run, as timelines.py packed them. Null if left out for size. */
+const timelines = (topic) => (hasTimelines(topic) ? unpack(`steps-${topic}`) : null);
+
+/** Tells each nugget that is not fully in the answer whether it was in what was retrieved. */
+function withFates(judgments) {
+  const retrieved = new Map(judgments.filter((j) => j.judge === "retrieved").map((j) => [j.item, j]));
+  for (const own of judgments) {
+    if (own.judge === "nuggets" && own.value != null && own.value < 1) own.retrieved = retrieved.get(own.item);
+  }
+  return judgments;
+}
+
 function expand({ answers, columns, strings, vital, ...rest }, topic) {
   const text = (number) => strings[number];
   const isVital = new Set(vital);
@@ -67,7 +87,7 @@ function expand({ answers, columns, strings, vital, ...rest }, topic) {
     topic,
     sentences: own.sentences.map(([sentence, ...cited]) => ({ text: text(sentence), cited: cited.map(text) })),
     sources: new Map(own.sources.map(source)),
-    judgments: own.judgments.map((row) => judgment(run, row)),
+    judgments: withFates(own.judgments.map((row) => judgment(run, row))),
   });
   return { ...rest, answers: answers.map(answer) };
 }

@@ -13,10 +13,19 @@ function unsupported(answers) {
   return sentences.filter((own) => own.every((j) => citedBy(j) && j.value === 0)).map(([first]) => first);
 }
 
+function holes(answers) {
+  return answers.flatMap(({ ranking, run, topic }) => (ranking?.top ?? []).flatMap(([item, grade], at) => (
+    grade == null ? { run, topic, item, judge: "retrieval", reason: `at rank ${at + 1}` } : [])));
+}
+
 const FILTERS = [
   { key: "missed", judge: "nuggets", title: "Vital nuggets missed", find: missedByAll,
     about: "Vital nuggets for which every run was judged and got no credit: hard to find, or badly written.",
     aboutOneRun: "Vital nuggets for which this run got no credit." },
+  { key: "unretrieved", judge: "retrieved", title: "Never retrieved", find: each((j) => j.retrieved?.value != null && j.retrieved.value < 1),
+    about: "Nuggets that are fully in neither the answer nor the retrieved text. Many of these: mend the retriever." },
+  { key: "unused", judge: "retrieved", title: "Retrieved, not used", find: each((j) => j.retrieved?.value === 1),
+    about: "Nuggets that are in the retrieved text, and not fully in the answer. Many of these: mend the writer." },
   { key: "unsupported", judge: "support", title: "Unsupported claims", find: unsupported,
     about: "Sentences whose citations were all judged, and of which none gives any support." },
   { key: "uncited", judge: "support", title: "Uncited sentences", find: each((j) => j.judge === "support" && j.claim && !citedBy(j)),
@@ -29,6 +38,8 @@ const FILTERS = [
     about: "Cited sources in the lowest tiers." },
   { key: "dead", judge: "links", title: "Dead links", find: each((j) => j.judge === "links" && j.item && j.value === 0),
     about: "Cited addresses that lead to no page." },
+  { key: "holes", judge: "retrieval", title: "Holes", find: holes,
+    about: "Top results that people did not grade. The measures count them as not relevant." },
   { key: "failed", title: "Failed judgments", find: each((j) => j.status === "failed"),
     about: "The judge gave no valid verdict, or the budget ran out. Scoring again asks only for these." },
   { key: "unavailable", title: "Could not be judged", find: each((j) => j.status === "unavailable"),
@@ -43,7 +54,7 @@ function finding(judgment) {
   return h("li.judged", uncited ? badge("bare", "uncited") : verdict(judgment), h("div",
     h("a.claim", { href: address(state), dir: "auto" }, judgment.claim || judgment.item),
     h("p.grounds", [everyRun ? `all ${whole(runs.length)} runs` : runs[run], judgment.judge, question(topic)].join(" · ")),
-    !everyRun && !uncited && grounds(judgment)));
+    !everyRun && !uncited && [grounds(judgment), fate(judgment)]));
 }
 
 async function findings(state) {

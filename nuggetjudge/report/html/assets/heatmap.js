@@ -16,7 +16,7 @@ function moveInGrid(event) {
 }
 
 function heatMap(state) {
-  const measure = chosenMeasure(state.measure);
+  const measure = topicMeasure(state.measure);
   const order = runsBy(measure);
   const own = ordered(topicsOf(measure), (topic) => average(order.map((run) => scoreOf(run, topic, measure))), measure);
   const values = known(scoring.scores[measure]?.flat() ?? []);
@@ -33,10 +33,10 @@ function heatMap(state) {
   function cell(run, topic) {
     const [value, gaps] = [scoreOf(run, topic, measure), unjudgedOf(run, topic, measure)];
     const heat = value == null ? null : (value - low) / (high - low);
-    const facts = [value == null ? "no score" : fixed(value), skipped(run, topic) && "skipped", gaps && `${count(gaps, "item")} unjudged`];
+    const facts = [value == null ? "no score" : amount(value, measure), skipped(run, topic) && "skipped", gaps && `${count(gaps, "item")} unjudged`];
     const text = `${runs[run]} · ${question(topic)} · ${facts.filter(Boolean).join(", ")}`;
     const kind = value == null ? "void" : heat > 0.62 ? "hot" : "";
-    const shown = value == null ? "–" : skipped(run, topic) ? "skip" : fixed(value, 2).replace(/^0\./, wide ? "." : "0.");
+    const shown = value == null ? "–" : skipped(run, topic) ? "skip" : amount(value, measure, 2).replace(/^0\./, wide ? "." : "0.");
     const properties = { href: address(answerState(run, topic)), tabindex: -1, "aria-label": text, "--heat": heat?.toFixed(3) };
     return h("td", h(`a.cell.${kind}`, properties, shown, value != null && gaps > 0 && "*"));
   }
@@ -53,8 +53,8 @@ function heatMap(state) {
   return card("",
     h("div.heading", h("h2", "Runs by topics"), controls(measurePicker(measure), pages > 1 && picker("Topics", "page", pageNames, String(page + 1)))),
     h("p.legend",
-      h("span", fixed(low, low % 1 ? 2 : 0), h("i.ramp"), fixed(high, high % 1 ? 2 : 0)),
-      h("span", h("i.void"), "no score, which is not 0"), h("span", "* partly unjudged"), h("span", "Best runs and easiest topics first")),
+      h("span", fixed(low, low % 1 ? 2 : 0), h("i.ramp"), amount(high, measure, high % 1 ? 2 : 0)),
+      h("span", h("i.void"), "no score, which is not 0"), h("span", "* partly unjudged"), h("span", describes(measure) ? "Highest first" : direction(measure) < 0 ? "Lower is better; lowest first" : "Best runs and easiest topics first")),
     h("div.scroll", h(`table.heat.${wide ? "wide" : "tall"}`, { onkeydown: moveInGrid, onpointerover: tell, onfocusin: tell }, head, body)),
     more,
     readout);

@@ -5,13 +5,15 @@ const FEWEST_TOPICS_FOR_A_TEST = 6; // Five topics all fall one way by chance mo
 const unjudgedCount = (counts) => counts.failed + counts.unavailable;
 const itemCount = (counts) => sum(Object.values(counts));
 
+const barred = (run) => summary.leaderboard[run].unranked;
+
 function ranksBy(measure, order) {
   const firstAt = new Map();
   return new Map(order.map((run, at) => {
     if (measure === summary.ranked_by) return [run, summary.leaderboard[run].rank];
     const value = meanOf(run, measure).value?.toFixed(10);
     if (!firstAt.has(value)) firstAt.set(value, at + 1);
-    return [run, value == null || summary.provisional ? null : firstAt.get(value)];
+    return [run, value == null || summary.provisional || barred(run) || describes(measure) ? null : firstAt.get(value)];
   }));
 }
 
@@ -25,12 +27,12 @@ function otherColumns(measure) {
 
 function leaderboard(state) {
   const measure = chosenMeasure(state.measure);
-  const order = runsBy(measure);
+  const order = runsBy(measure).sort((a, b) => Boolean(barred(a)) - Boolean(barred(b)));
   const ranks = ranksBy(measure, order);
-  const scored = order.filter((run) => meanOf(run, measure).value != null);
+  const scored = order.filter((run) => meanOf(run, measure).value != null && !barred(run));
   const apart = scored.length > 1 && scoring.apart[measure];
   const against = scored.find((run) => runs[run] === state.against) ?? scored[0];
-  const tied = (run) => apart && meanOf(run, measure).value != null && apart[against][run] === "=";
+  const tied = (run) => apart && !barred(run) && meanOf(run, measure).value != null && apart[against][run] === "=";
   const means = order.map((run) => meanOf(run, measure));
   const scale = axis([0, ...known(means.flatMap((m) => [m.value, m.low, m.high, m.lowest, m.highest]))], 4);
   const open = means.some((mean) => mean.lowest !== mean.highest);
@@ -38,7 +40,7 @@ function leaderboard(state) {
   const unsettled = (run, name) => meanOf(run, name).value != null && meanOf(run, name).lowest !== meanOf(run, name).highest;
 
   function possibleRanks(run) {
-    if (meanOf(run, measure).value == null) return "";
+    if (meanOf(run, measure).value == null || barred(run)) return "";
     const [above, below] = (direction(measure) > 0 ? ["<", ">"] : [">", "<"]).map((sign) => apart[run].split(sign).length - 1);
     return above + below + 1 === scored.length ? String(above + 1) : `${above + 1}–${scored.length - below}`;
   }
@@ -55,28 +57,30 @@ function leaderboard(state) {
   const tieMark = (run) => tied(run) && run !== against && h("span.tie", { title: `Cannot be told apart from ${runs[against]}` }, "≈");
   const columns = [
     { title: "#", kind: "number.muted.rank", cell: (run) => ranks.get(run) ?? "–" },
-    { title: "Run", kind: "run", cell: (run) => [link({ view: "run", run: runs[run] }, runs[run]), tieMark(run)] },
-    { title: breakable(measure), kind: "number.lead", cell: (run) => estimate(meanOf(run, measure)) },
+    { title: "Run", kind: "run", cell: (run) => [link({ view: "run", run: runs[run] }, runs[run]), tieMark(run), barred(run) && h("span.why", `Not ranked: ${barred(run)}`)] },
+    { title: [breakable(measure), direction(measure) < 0 && "\u00a0↓"], kind: "number.lead", cell: (run) => estimate(meanOf(run, measure), "left out", measure) },
     { title: ruler(scale), kind: "plot", cell: (run) => intervalBar(scale, meanOf(run, measure)) },
-    apart && { title: "Could rank", kind: "number.muted", cell: possibleRanks },
+    apart && !describes(measure) && { title: "Could rank", kind: "number.muted", cell: possibleRanks },
     ...others.map((name) => ({
-      title: h("a", { href: changed({ measure: name }), title: "Rank by this" }, breakable(name)),
+      title: h("a", { href: changed({ measure: name }), title: `Rank by this${direction(name) < 0 ? "; lower is better" : ""}` }, breakable(name), direction(name) < 0 && "\u00a0↓"),
       kind: "number",
-      cell: (run) => [estimate({ ...meanOf(run, name), low: null }), unsettled(run, name) && h("span.gap", "*")],
+      cell: (run) => [estimate({ ...meanOf(run, name), low: null }, "left out", name), unsettled(run, name) && h("span.gap", "*")],
     })),
-    { title: "Unjudged", kind: "number", cell: unjudgedShare },
+    !hasOnlyHoles && { title: "Unjudged", kind: "number", cell: unjudgedShare },
   ];
   const reasons = new Set(means.filter((mean) => mean.value == null && mean.reason).map((mean) => mean.reason));
   const rivals = order.filter((run) => tied(run) && run !== against).length;
   return card("",
     h("div.heading", h("h2", "Leaderboard"), controls(
-      measurePicker(measure, "Rank by"),
+      measurePicker(measure, "Rank by", measures),
       apart && picker("Compare with", "against", scored.map((run) => runs[run]), runs[against]))),
     apart && h("p.finding", tieSentence(rivals, scored.length - 1, runs[against]),
       topicsOf(measure).length < FEWEST_TOPICS_FOR_A_TEST && " They are too few for any difference to pass the test."),
     h("div.board", table(columns, order, { rowKind: (run) => (tied(run) ? "tied" : "") })),
     note(
-      `Means over topics, with Student’s 95% intervals.${direction(measure) < 0 ? " Lower is better." : ""}`,
+      topicMeasures.includes(measure) ? "Means over topics, with Student’s 95% intervals." : `${measure} is of a whole run, so it has no interval.`,
+      [measure, ...others].some((name) => direction(name) < 0) && " ↓ Lower is better.",
+      describes(measure) && " Neither end of this measure is better, so it gives no ranks.",
       open && " Hatched: the means that the unjudged items leave possible.",
       order.some((run) => others.some((name) => unsettled(run, name))) && " * Unjudged items could move this mean.",
       [...reasons].map((reason) => ` Left out, which is not 0: ${reason}.`),
@@ -96,7 +100,7 @@ if (scoring) {
     tab: "Leaderboard",
     render: (state) => [
       overviewTiles(chosenMeasure(state.measure)),
-      warnings(known([...notes, leftOutForSize(), ...summary.warnings])),
+      warnings(known([...notes, leftOutForSize(), timelinesLeftOut(), ...summary.warnings])),
       leaderboard(state),
       judgeCards(),
     ],

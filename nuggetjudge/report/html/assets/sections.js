@@ -11,13 +11,21 @@ function itemTags({ vital, weight, mandatory, axis: group, judge }) {
 
 const markKey = (judgment) => `${judgment.judge}:${judgment.item}`;
 
+/** Of a missed nugget: is the retriever or the writer at fault? */
+function fate({ retrieved }) {
+  if (!retrieved) return null;
+  if (retrieved.value == null) return h("p.marks.fate", badge("unknown", "unknown whether retrieved"), h("span", retrieved.reason));
+  if (retrieved.value < 1) return h("p.marks.fate", signed("said", "∅", "never retrieved"), retrieved.value > 0 && h("span", "only a part of it was"));
+  return h("p.marks.fate", signed("said", "↧", "retrieved, not used"), retrieved.evidence && h("q", { dir: "auto" }, retrieved.evidence));
+}
+
 function claimItem(judgment, state) {
   const key = markKey(judgment);
   const chosen = state.mark === key;
   const quote = judgment.evidence && h("a.quote",
     { id: `mark-${key}`, href: changed({ mark: chosen ? null : key }), title: "Mark it in the answer", dir: "auto" }, judgment.evidence);
   return h(`li.judged.${chosen ? "chosen" : ""}`, verdict(judgment),
-    h("div", h("span", { dir: "auto" }, judgment.claim || judgment.item), itemTags(judgment), quote, grounds(judgment)));
+    h("div", h("span", { dir: "auto" }, judgment.claim || judgment.item), itemTags(judgment), quote, grounds(judgment), fate(judgment)));
 }
 
 function tally(judgments) {
@@ -48,7 +56,9 @@ const SECTIONS = new Map([
   ["set_answer", (own, { state, topic }) => claims("Gold parts and extras", own, state, h("p", { dir: "auto" }, h("b", "Gold answer: "), topic.gold))],
   ["credibility", (own, { answer }) => sources("Sources", own, answer)],
   ["links", (own, { answer }) => sources("Links", own, answer)],
-  ["support", () => null], // It is shown on the sentences.
+  ["retrieved", (own, { answer, state }) => !judgedBy(answer, "nuggets").length && claims("Nuggets in the retrieved text", own, state)],
+  // These are shown on the sentences, the timeline and the ranked list.
+  ...["support", "critic", "retrieval", "relevance"].map((name) => [name, () => null]),
 ]);
 
 function sections(context) {

@@ -40,6 +40,9 @@ function citation(answer, id, judgment) {
 function sentenceRow(answer, index, judgments, span, state) {
   const { text, cited } = answer.sentences[index];
   const key = `s${index}`;
+  if (answer.repeated.includes(index)) {
+    return h("div.sentence.repeated", { id: key }, h("div.line", h("span.glyph", { "aria-hidden": "true" }, "="), h("span", { dir: "auto" }, marked(text, span), tag("a repeat: not counted"))));
+  }
   const tone = judgments && supportTone(judgments);
   const judgmentOf = (id) => judgments?.find((judgment) => citedBy(judgment) === id);
   const chip = (id) => {
@@ -71,7 +74,7 @@ function answerText(answer, quote, state) {
   const support = grouped(judgedBy(answer, "support"), sentenceOf);
   const joined = answer.sentences.map((sentence) => sentence.text).join(" ");
   if (!joined.trim() && !answer.text?.trim()) return h("p.muted", "The answer is empty.");
-  const bySentence = answer.sentences.length && (support.size || answer.sources.size);
+  const bySentence = answer.sentences.length && (support.size || answer.sources.size || answer.repeated.length);
   if (!bySentence) return h("div.written", { dir: "auto" }, marked(answer.text ?? joined, locate(answer.text ?? joined, quote)));
   const span = locate(joined, quote);
   let offset = 0;

@@ -21,7 +21,7 @@ function sharesCard(answers, judge, title) {
 async function topicView(state) {
   const topic = topics.indexOf(state.topic);
   if (topic < 0) return notFound("topic");
-  const measure = chosenMeasure(state.measure);
+  const measure = topicMeasure(state.measure);
   const found = await details(topic);
   return [
     card(question(topic),

@@ -3,8 +3,8 @@
 const MOST_POINTS = 3000;
 
 function tradeoffs(state) {
-  const measure = chosenMeasure(state.measure);
-  const rivals = measures.filter((name) => name !== measure);
+  const measure = topicMeasure(state.measure);
+  const rivals = topicMeasures.filter((name) => name !== measure);
   const elsewhere = headlines.filter((name) => judgeOf(name) !== judgeOf(measure));
   const other = [state.against, "support_precision", ...elsewhere, ...headlines].find((name) => rivals.includes(name));
   const unit = ["runs", "answers"].includes(state.unit) ? state.unit : runs.length < 3 ? "answers" : "runs";
@@ -32,8 +32,9 @@ function tradeoffs(state) {
       picker("A dot for each", "unit", [["runs", "run"], ["answers", "answer"]], unit))),
     h("div.halves",
       other && chart(`Against ${other}`, other, (run) => meanOf(run, other).value, (run, topic) => scoreOf(run, topic, other)),
-      chart("Against length", "words in an answer", (run) => average(own.map((topic) => scoring.words[run][topic])), (run, topic) => scoring.words[run][topic])),
-    note(judgeOf(measure) === "nuggets" && "A longer answer has room for more, so coverage tends to rise with length. ",
+      !scoring.onlyRankings && chart("Against length", "words in an answer", (run) => average(own.map((topic) => scoring.words[run][topic])), (run, topic) => scoring.words[run][topic])),
+    [measure, other].some((name) => direction(name) < 0) && note(`Lower is better for ${[measure, other].filter((name) => direction(name) < 0).join(" and ")}.`),
+    !scoring.onlyRankings && note(judgeOf(measure) === "nuggets" && "A longer answer has room for more, so coverage tends to rise with length. ",
       "Words are counted between spaces.",
       !summary.judges.support && " Support was not scored here."));
 }

@@ -16,8 +16,19 @@ function agreementTile(name) {
   const [study] = calibrations;
   const title = "Agreement with people";
   if (study?.kappa.value != null) return tile(title, `κ ${fixed(study.kappa.value, 2)}`, `${name} judge, on ${study.study}`);
+  if (name === "retrieval") return tile(title, absent("no judge"), "the grades came with the qrels");
   if (rater === "labels") return tile(title, absent("no judge"), "the labels came with the input");
   return tile(title, absent("not on record"), calibration ? link({ view: "calibration" }, "see this folder’s calibration") : `for this ${name} judge`);
+}
+
+/** Ranked lists have no items to judge, but their holes are as much a gap. */
+const hasOnlyHoles = judges.every(([name]) => name === "retrieval");
+
+function holesTile() {
+  const name = measures.find((own) => own.startsWith("Judged") && judgeOf(own) === "retrieval");
+  const share = average(runs.flatMap((_, run) => topics.map((_, topic) => (skipped(run, topic) ? null : scoreOf(run, topic, name)))));
+  if (share == null) return tile("Holes", absent("unknown"), "there are no grades");
+  return tile("Holes", share < 1 ? percent(1 - share, 1) : "none", `results without a grade, by ${name} of each list`);
 }
 
 function overviewTiles(measure) {
@@ -25,7 +36,7 @@ function overviewTiles(measure) {
   const unjudged = link({ view: "findings", show: summary.counts.failed ? "failed" : "unavailable" }, percent(gaps, total));
   return h("div.tiles",
     tile("Scored", count(runs.length, "run"), `on ${count(topics.length, "topic")}`),
-    gaps
+    hasOnlyHoles ? holesTile() : gaps
       ? tile("Unjudged", unjudged, `${whole(gaps)} of ${count(total, "item")}; ${POLICIES[summary.unjudged]}`)
       : tile("Unjudged", "none", `of ${count(total, "item")}`),
     agreementTile(judgeOf(measure) ?? judges[0][0]),
@@ -38,7 +49,7 @@ function judgeCards() {
     found.tau_run?.value != null && [", and tau over runs ", estimate(found.tau_run)], ".");
   const described = ([name, judge]) => h("li",
     h("h3", name, tag(judge.rater), judge.baseline && tag("a baseline")),
-    h("p", `${count(judge.topics.length, "topic")}; ${statusCounts(judge.counts)}.`),
+    h("p", count(judge.topics.length, "topic"), name !== "retrieval" && `; ${statusCounts(judge.counts)}`, "."),
     judge.calibrations.map(study),
     judge.calibrate_with && h("p", "Not measured against people. To change that: ", h("code", judge.calibrate_with)),
     h("code.signature", summary.signature[name]));

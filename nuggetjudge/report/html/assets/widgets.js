@@ -20,7 +20,7 @@ function picker(title, key, options, chosen, alsoChanges = {}) {
   return h("label.picker", h("span", title), h("select", { id: `pick-${key}`, onchange }, options.map(option)));
 }
 
-const measurePicker = (chosen, title = "Measure") => picker(title, "measure", measures, chosen);
+const measurePicker = (chosen, title = "Measure", from = topicMeasures) => picker(title, "measure", from, chosen);
 
 /** Puts the first rows into `parent`, and returns a button for the next ones. */
 function paged(parent, items, draw, size) {
@@ -56,17 +56,24 @@ function list(items, draw, size = 50) {
 const statusCounts = (counts) => Object.entries(counts).map(([status, n]) => `${whole(n)} ${status}`).join(", ");
 const range = (low, high, digits = 2) => `${fixed(low, digits)} to ${fixed(high, digits)}`;
 
+/** A count is not padded with decimals, as a share is. */
+function amount(value, measure, digits = 3) {
+  if (!isCount(measure)) return fixed(value, digits);
+  if (value > 0 && value < 0.005) return "<0.01";
+  return Number.isInteger(value) || value >= 100 ? whole(value) : fixed(value, value >= 10 ? 1 : 2);
+}
+
 /** A mean or a statistic, with its interval. */
-function estimate(found, lacking = "left out") {
+function estimate(found, lacking = "left out", measure = null) {
   if (found?.value == null) return absent(lacking, found?.reason);
-  const interval = found.low != null && h("span.interval", ` [${fixed(found.low, 2)}, ${fixed(found.high, 2)}]`);
-  return h("span", { title: found.reason }, fixed(found.value), interval);
+  const interval = found.low != null && h("span.interval", ` [${amount(found.low, measure, 2)}, ${amount(found.high, measure, 2)}]`);
+  return h("span", { title: found.reason }, amount(found.value, measure), interval);
 }
 
 function answerScore(run, topic, measure) {
   const [value, gaps] = [scoreOf(run, topic, measure), unjudgedOf(run, topic, measure)];
-  if (value == null) return absent(gaps ? "unjudged" : "left out");
-  return h("span", fixed(value), gaps > 0 && h("span.gap", { title: `${count(gaps, "item")} unjudged` }, "*"));
+  if (value == null) return absent(gaps ? "unjudged" : "left out", !gaps && meanOf(run, measure).reason);
+  return h("span", amount(value, measure), gaps > 0 && h("span.gap", { title: `${count(gaps, "item")} unjudged` }, "*"));
 }
 
 const GLYPHS = { good: "✓", part: "◐", bad: "✕", unknown: "?", bare: "○" };
@@ -106,6 +113,12 @@ function leftOutForSize() {
   const number = topics.filter((_, topic) => !hasDetails(topic)).length;
   if (!number) return null;
   return `To keep this page small, the answers and judgments of ${whole(number)} of ${count(topics.length, "topic")} are left out. All scores are here, and judgments.jsonl has every judgment.`;
+}
+
+function timelinesLeftOut() {
+  const number = topics.filter((_, topic) => !hasTimelines(topic)).length;
+  if (!number || !scoring.logged.length) return null;
+  return `To keep this page small, the timelines of ${whole(number)} of ${count(topics.length, "topic")} are left out. Their measures are all here; score fewer topics (--topics) to see their steps.`;
 }
 
 const notFound = (what) => card("Not in this report", h("p", `There is no such ${what} here. `, link({}, "Go to the start")));
