@@ -1,6 +1,7 @@
 """Agents' logs, ranked lists and benchmarks in the report."""
 
 import json
+import re
 from pathlib import Path
 
 import pytest
@@ -101,6 +102,7 @@ def test_a_timeline_and_the_fate_of_missed_nuggets(agents, show, page):
     text = show("view=answer&run=slow&topic=c")
     assert "The log is cut off" in text
     assert MARKUP in text
+    expect(page.locator(".unrun")).to_contain_text("written, never run")
     for name, claim in (("unused", LONDON), ("unretrieved", "Whales dive deep")):
         show(f"view=findings&show={name}&run=slow&topic=a")
         assert page.locator("a.claim").all_inner_texts() == [claim]
@@ -131,6 +133,22 @@ def test_a_ranked_list_shows_grades_and_holes(show, page):
     expect(page.locator(".ranked .badge")).to_contain_text(["grade 0", "hole", "grade 2"])
     show("view=findings")
     assert page.locator("a.claim").all_inner_texts() == ["d2"]
+
+    topics = write_jsonl("topics.jsonl", [{"qid": "t", "query": "Nolan born in London"}])
+    passages = [{"docid": "d2", "text": LONDON}]
+    score(
+        "run",
+        qrels="qrels",
+        topics=topics,
+        passages=passages,
+        grade_holes=True,
+        model="lexical",
+        out="out",
+    )
+    show("view=answer&run=r&topic=t")
+    expect(page.locator(".ranked", has_text=LONDON)).to_contain_text(
+        re.compile("hole.*model.s grade")
+    )
 
 
 def test_a_benchmark_says_what_does_not_count(show, page):

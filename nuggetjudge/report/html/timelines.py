@@ -90,12 +90,12 @@ def _traced(text: str, origins: Mapping[str, str]) -> list[str]:
     Stop words and punctuation have the origin "", and a word that was not traced has "unknown".
     """
     pieces: list[str] = []
-    for token in _PIECES.split(text):
+    for token in filter(None, _PIECES.split(text)):
         for piece, term in _terms_in(token):
             origin = term and origins.get(term, "unknown")
             if pieces and pieces[-1] == origin:
                 pieces[-2] += piece
-            elif pieces[-4:-2][1:] == [origin] and pieces[-2] == " ":
+            elif len(pieces) > 2 and pieces[-2] == " " and pieces[-3] == origin:
                 pieces[-4:] = f"{pieces[-4]} {piece}", origin
             else:
                 pieces += piece, origin
@@ -108,7 +108,7 @@ def _terms_in(token: str) -> tuple[tuple[str, str], ...]:
     found = words(token)
     stems = ["" if word in STOP_WORDS else stem(word) for word in found]
     if len(found) < 2:
-        return ((token, "".join(stems)),) if token else ()
+        return ((token, "".join(stems)),)
     # Each character is normalised alone, so that a place in `plain` leads back to it.
     forms = ["".join(words(character)) for character in token]
     plain, owners = "".join(forms), [at for at, form in enumerate(forms) for _ in form]

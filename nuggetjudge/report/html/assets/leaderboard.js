@@ -19,8 +19,9 @@ function ranksBy(measure, order) {
 
 /** Every judge's first headline, and further ones while there is room. */
 function otherColumns(measure) {
-  const firsts = judges.map(([, judge]) => judge.headline[0]);
-  const others = headlines.filter((name) => name !== measure);
+  const scored = (name) => runs.some((_, run) => meanOf(run, name).value != null);
+  const firsts = judges.map(([, judge]) => judge.headline.find(scored) ?? judge.headline[0]);
+  const others = headlines.filter((name) => name !== measure && (scored(name) || firsts.includes(name)));
   let room = 4 - others.filter((name) => firsts.includes(name)).length;
   return others.filter((name) => firsts.includes(name) || room-- > 0);
 }

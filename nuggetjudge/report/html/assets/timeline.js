@@ -74,7 +74,7 @@ function strip(searches) {
 function searchFigures(run, topic, log) {
   const names = ["searches", "pages_opened", "tokens", "exact_repeats", "reworded_repeats", "novelty", "evidence_recall"].filter((name) => measures.includes(name));
   const [present, lacking] = [true, false].map((has) => names.filter((name) => (scoreOf(run, topic, name) != null) === has));
-  const why = (name) => (name === "novelty" && log.steps.every((step) => step.kind !== "search" || step.unrun || step.found === 0) ? "no search found anything" : scoring.whyAbsent[name]);
+  const why = (name) => (name === "novelty" && log.steps.every((step) => step.kind !== "search" || step.unrun || step.found === 0) ? "there are no search results" : scoring.whyAbsent[name]);
   return [
     h("dl.figures", present.map((name) => h("div", h("dt", spaced(name)), h("dd", answerScore(run, topic, name))))),
     lacking.length > 0 && note("Unknown: ", Array.from(grouped(lacking, why), ([reason, own]) => `${own.map(spaced).join(" and ")} (${reason ?? "not in the log"})`).join("; "), "."),
@@ -87,18 +87,17 @@ function timeline(log, run, topic) {
   const steps = log.steps.map((step, at) => ({
     ...step, queries: (step.queries ?? []).map(queryOf), verdicts: verdicts.get(`t${at}`), number: step.kind === "search" && !step.unrun && ++number,
   }));
-  if (steps.at(-1)?.kind !== "answer") steps.push({ kind: "answer", queries: [], target: log.answer || absent("none was given") });
+  if (steps.at(-1)?.kind !== "answer") steps.push({ kind: "answer", queries: [], target: log.answer || absent("none is in the log") });
   steps.at(-1).verdicts = verdicts.get(`t${log.steps.length}`);
   const searches = steps.filter((step) => step.number);
   const used = new Set(steps.flatMap((step) => step.queries.flatMap((query) => query.pieces.map((piece) => piece.origin))));
   const row = (step) => h(`li.step.${step.kind}.${step.unrun ? "unrun" : ""}`,
     h("span.kind", STEP_NAMES[step.kind], step.number && ` ${step.number}`),
     h("div",
-      step.queries.map(queryLine),
-      !step.queries.length && h("p.asked", { dir: "auto" }, step.tool && [h("code", step.tool), " "], step.target || (step.kind === "search" && absent("query unknown: not in the log"))),
-      step.unrun && h("p.marks", signed("unknown", "⊘", "written, never run")),
-      stepResults(step),
-      criticVerdicts(step.verdicts)));
+      h("div",
+        step.queries.map(queryLine),
+        !step.queries.length && h("p.asked", { dir: "auto" }, step.tool && [h("code", step.tool), " "], step.target || (step.kind === "search" && absent("query unknown: not in the log")))),
+      h("div", step.unrun && h("p.marks", signed("unknown", "⊘", "written, never run")), stepResults(step), criticVerdicts(step.verdicts))));
   const parent = h("ol.timeline");
   return [
     log.cutOff && h("p.warnings", h("b", "The log is cut off. "), "The agent may have done more than is shown and counted here."),
