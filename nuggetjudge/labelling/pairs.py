@@ -8,6 +8,7 @@ from pathlib import Path
 
 from nuggetjudge.data import journal, output
 from nuggetjudge.data.runs import SHOWN_DEPTH
+from nuggetjudge.judges.pairwise import PAIRWISE
 from nuggetjudge.labelling.deck import Card, Choice, Deck, Panel
 from nuggetjudge.records.base import digest
 from nuggetjudge.records.errors import InputError, Warnings, count, some
@@ -15,7 +16,6 @@ from nuggetjudge.records.inputs import Answer, Inputs
 from nuggetjudge.records.judgment import Judgment, content_hash
 from nuggetjudge.records.labelling import Wins
 
-PAIRWISE = "pairwise"
 _WIN, _TIE, _LOSS = ("win", 1.0), ("tie", 0.5), ("loss", 0.0)
 _SNIPPET = 400
 _INSTRUCTIONS = (
