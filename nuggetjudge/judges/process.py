@@ -22,6 +22,7 @@ _ORIGINS = tuple(f"words_from_{name}" for name in get_args(Origin))
 _COUNTS = (*_EFFORT, *_REPEATS, *_WRITTEN, "topic_shifts", "evidence_first_step")
 _ABSENT = {
     "tokens": "the logs hold no token counts",
+    "pages_opened": "the logs only count searches",
     "novelty": "the logs do not say which documents each search found",
     **dict.fromkeys(("queries", "repeat_rate", *_REPEATS), "the logs hold no queries"),
     **dict.fromkeys(_RELATIONS, "no trajectory has two queries"),
@@ -114,10 +115,15 @@ class ProcessJudge(Judge):
 
 def _effort(trajectory: Trajectory) -> Measures:
     tokens = (trajectory.input_tokens, trajectory.output_tokens)
+    opened = sum(step.kind == "open" and step.ran for step in trajectory.steps)
+    # A provider that only counts its searches does not say what it opened.
+    only_counted = [*trajectory.tool_counts] == ["web_search"] and not any(
+        step.queries for step in trajectory.steps
+    )
     return {
         "searches": float(len(trajectory.searches)),
         "searches_written": float(sum(step.kind == "search" for step in trajectory.steps)),
-        "pages_opened": float(sum(step.kind == "open" and step.ran for step in trajectory.steps)),
+        "pages_opened": None if only_counted and not opened else float(opened),
         "tokens": None if None in tokens else float(sum(filter(None, tokens))),
     }
 

@@ -89,6 +89,7 @@ class RetrievalJudge(RankingJudge):
             )
         if holed := [run for run, share in shares.items() if 0 < share < _MOSTLY_JUDGED]:
             warnings.add(
-                f"retrieval: {JUDGED} is below {_MOSTLY_JUDGED} for {some(holed)}, and what is "
-                "unjudged counts as not relevant. --grade-holes has a model grade it."
+                f"retrieval: {JUDGED} is below {_MOSTLY_JUDGED} for {some(holed)}: topics are "
+                "skipped, or results are unjudged and count as not relevant. --grade-holes has a "
+                "model grade those."
             )

@@ -43,14 +43,16 @@ class _Index:
         return scores
 
 
-_index = lru_cache(maxsize=64)(_Index)
+_HUGE = 200_000
+"""Characters. An index takes many times its text's memory, so few such pages are kept."""
+_usual, _huge = lru_cache(maxsize=64)(_Index), lru_cache(maxsize=4)(_Index)
 
 
 def excerpt(page: str, claim: str, limit: int = 6000) -> str:
     """The page if it fits, else its parts that best match the claim, verbatim and in order."""
     if len(page) <= limit or limit < 3:
         return page[:limit]
-    index = _index(page, min(_PIECE, limit // 3))
+    index = (_huge if len(page) > _HUGE else _usual)(page, min(_PIECE, limit // 3))
     rows = [row for term in sorted(set(terms(claim))) if (row := index.scores(term)) is not None]
     if not rows:
         return page[:limit]

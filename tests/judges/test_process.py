@@ -118,3 +118,10 @@ def test_what_a_log_hides_is_left_out_and_not_zero():
     hidden = ("novelty", "words_from_memory", "evidence_recall", "nugget_retrieved")
     assert values(result, *hidden) == [None] * 4
     assert warned(result, "do not say which documents")
+
+
+def test_a_bare_count_of_searches_says_nothing_of_pages_or_repeats():
+    choice = {"message": {"role": "assistant", "content": "Nolan"}}
+    body = {"choices": [choice], "usage": {"num_search_queries": 3}}
+    result = score({"topic_id": "t", "response": body}, model="lexical")
+    assert values(result, "searches", "pages_opened", "exact_repeats") == [3, None, None]
