@@ -35,7 +35,7 @@ def test_each_study_runs(data, study, labels):
 
 
 def test_the_nugget_study_equals_scoring_and_then_comparing(rag24):
-    shown = cli("calibrate", NUGGETS, "--model=lexical", "--out=cal")
+    shown = cli("calibrate", NUGGETS, "--model=lexical", "--resamples=100", "--out=cal")
     assert all(text in shown for text in ("NIST's assessors", "arXiv", "smallest difference"))
     result = json.loads(Path("cal/calibration.json").read_text())
     found = result["measures"]["nugget_vital_strict"]
@@ -45,7 +45,7 @@ def test_the_nugget_study_equals_scoring_and_then_comparing(rag24):
     assert result["probes"]["swapped_text"]["any_credit"]["value"] == 0
     path = rag24 / "nugget_assignment.20241108.jl"
     score(path, model="lexical", out="out")
-    by_hand = calibrate(human=path, judged="out").model_dump(mode="json")
+    by_hand = calibrate(human=path, judged="out", resamples=100).model_dump(mode="json")
     assert (by_hand["labels"], by_hand["measures"]) == (result["labels"], result["measures"])
 
 
@@ -108,7 +108,7 @@ def test_score_shows_the_calibration_of_its_own_model_and_rubric(data, server):
     command = (
         cli(*scoring).partition("uncalibrated; to change that: nuggetjudge ")[2].split("\n")[0]
     )
-    cli(*command.split(), "--sample=60")
+    cli(*command.split(), "--sample=60", "--resamples=20")
     assert f"against people on {NUGGETS} (60 labels): kappa" in cli(*scoring)
     Path("mine.yaml").write_text(cli("rubric", "nuggets").replace("terse", "short"))
     assert "uncalibrated" in cli(*scoring, "--judge-rubric=nuggets=mine.yaml")

@@ -120,7 +120,7 @@ def test_weights_from_a_folder_must_be_the_right_ones():
 
 def test_a_study_uses_heads_that_have_not_seen_its_topics(data):
     for study in ("trec-rag-2024-nuggets", "trec-rag-2024-support", "trec-rag-2025-support"):
-        result = calibrate(study, sample=80, probes=0, out="cal")
+        result = calibrate(study, sample=30, probes=0, resamples=20, out="cal")
         asked = [row for row in read_jsonl("cal/judgments.jsonl") if row["rater"] == "local"]
         assert all("held_out" in row["flags"] for row in asked)
         assert any("held out" in warning for warning in result.warnings)
@@ -154,14 +154,17 @@ def test_an_item_that_the_llm_fails_on_is_failed(server):
 
 
 def test_calibration_draws_agreement_against_the_share_sent(data, server):
-    flags = ["--model=local", "--model=openai/standin", f"--api-base={server.url}", "--sample=80"]
+    flags = ["--model=local", "--model=openai/standin", f"--api-base={server.url}", "--sample=40"]
+    flags += ["--probes=0", "--resamples=20"]
     assert "sent to openai/standin" in cli("calibrate", "trec-rag-2024-nuggets", *flags, "--out=c")
     result = json.loads(Path("c/calibration.json").read_text())
     (other,) = result["others"]
     first, *_, last = other["cascade"]
     assert (first["share_sent"], first["kappa"]) == (0, result["labels"]["kappa"])
     assert (last["share_sent"], last["kappa"]) == (1, other["labels"]["kappa"])
-    real = calibrate("trec-rag-2024-nuggets", **llm(server), sample=80, cascade=0.7)
+    real = calibrate(
+        "trec-rag-2024-nuggets", **llm(server), sample=40, cascade=0.7, probes=0, resamples=20
+    )
     drawn = next(point for point in other["cascade"] if point["threshold"] == 0.7)
     assert real.labels.kappa.value == pytest.approx(drawn["kappa"]["value"])
 

@@ -331,9 +331,9 @@ def test_gpt4s_stored_verdicts_on_nq301(data):
     assert round(calibrate(human=sides[0], judged=sides[1]).labels.kappa.value, 3) == 0.695
 
 
-@pytest.mark.parametrize(("study", "runs"), [("nq301", 12), ("evouna", 5)])
-def test_the_studies_set_exact_match_beside_the_judge(data, study, runs):
-    result = calibrate(study, model="lexical", resamples=50, sample=1490)
-    assert result.labels.n >= 1490
+@pytest.mark.parametrize(("study", "sample", "runs"), [("nq301", None, 12), ("evouna", 1490, 5)])
+def test_the_studies_set_exact_match_beside_the_judge(data, study, sample, runs):
+    result = calibrate(study, model="lexical", resamples=50, sample=sample)
+    assert result.labels.n == 1490
     assert result.measures["accuracy"].runs == runs
     assert result.labels.kappa.value > result.baselines["exact_match"].labels.kappa.value
