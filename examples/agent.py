@@ -5,6 +5,7 @@ Without --model it copies sentences where an LLM would write, so that it runs wi
 
 import argparse
 import json
+import os
 from pathlib import Path
 
 import bm25s
@@ -30,6 +31,7 @@ def search(query: str) -> list[dict[str, str]]:
 def write(prompt: str, otherwise: str, llm: dict[str, str]) -> str:
     if llm["model"] in ("local", "lexical"):
         return otherwise
+    os.environ.setdefault("LITELLM_LOCAL_MODEL_COST_MAP", "True")  # Or it downloads a price list.
     import litellm
 
     reply = litellm.completion(messages=[{"role": "user", "content": prompt}], max_tokens=60, **llm)
