@@ -55,6 +55,9 @@ def compare(
         return Comparison(pairs=tuple(run_file_pairs(files, runs, warnings)), warnings=(*warnings,))
     sides = find_pairs(a, b, runs, warnings)
     first, second = sides[0][0].scores, sides[0][1].scores
+    if margin is not None and b is None and not runs:
+        problem = "a gate must be told which run is the baseline"
+        raise InputError(problem, fix=f"Give --runs BEFORE,AFTER, from {some(first._inputs.runs)}")
     judges = _judges(first, second, measure, margin is not None, warnings)
     names = list(dict.fromkeys(judge.name for judge in judges.values()))
     if differing := signature_changes(first, second, names):
@@ -107,6 +110,9 @@ def _judges(
         if name not in shared:
             fix = f"Choose a --measure from {some(shared, 30)}" if shared else "Score both alike"
             raise InputError(f"the measure '{name}' is not on both sides", fix=fix)
+        if {row.topic for row in first._rows if row.measure == name} == {"all"}:
+            problem = f"{name} is one number for a whole run, and has no topics to pair"
+            raise InputError(problem, fix="Choose another --measure, or use assert_score")
     headline = [m for own in ours.values() for m in own.headline if m in shared]
     return {name: judge_named(shared[name])() for name in wanted or headline}
 
@@ -115,6 +121,8 @@ def _warn_of_gaps(
     before: Side, after: Side, judges: Sequence[str], gated: bool, warnings: Warnings
 ) -> None:
     for side in (before, after):
+        if side.standing.unranked:
+            warnings.add(f"The benchmark does not rank {side.name}: {side.standing.unranked}.")
         if gaps := sum(j.value is None and j.judge in judges for j in side.judgments):
             easier = ", which makes it easier to pass" if side is before else ""
             effect = f" The gate counts them at their worst{easier}." if gated else ""

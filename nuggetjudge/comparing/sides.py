@@ -11,6 +11,7 @@ from nuggetjudge.data.runs import GRADED_DEPTH
 from nuggetjudge.records.errors import InputError, Warnings, some
 from nuggetjudge.records.inputs import Answer
 from nuggetjudge.records.judgment import Judgment
+from nuggetjudge.records.summary import Standing
 from nuggetjudge.scoring.result import Scores
 
 
@@ -19,6 +20,10 @@ class Side:
     scores: Scores
     run: str
     name: str
+
+    @property
+    def standing(self) -> Standing:
+        return next(own for own in self.scores.summary.leaderboard if own.run == self.run)
 
     @cached_property
     def judgments(self) -> list[Judgment]:
@@ -82,6 +87,8 @@ def find_pairs(
 def _opened(source: Scores | PathLike, default: str) -> tuple[Scores, str, str | None]:
     """The scores, their name, and the run if it is given as `FOLDER:RUN`."""
     if isinstance(source, Scores):
+        if not source.summary.leaderboard:
+            raise InputError("a dry run has no scores to compare", where=default)
         return source, default, None
     text = str(source)
     for at in (len(text), *(at for at, letter in enumerate(text) if letter == ":")):

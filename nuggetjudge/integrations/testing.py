@@ -6,6 +6,7 @@ from nuggetjudge.comparing.sides import Side
 from nuggetjudge.data.rows import PathLike
 from nuggetjudge.judges import judge_named
 from nuggetjudge.records.errors import InputError
+from nuggetjudge.records.summary import Mean
 from nuggetjudge.report.comparison import comparison_lines
 from nuggetjudge.report.terminal import inert
 from nuggetjudge.scoring.result import Scores
@@ -29,7 +30,7 @@ def assert_score(
     scores = scores if isinstance(scores, Scores) else Scores.load(scores)
     scores.value(measure, run)  # Refuses unknown names.
     standing = next(own for own in scores.summary.leaderboard if run in (None, own.run))
-    mean = standing.measures[measure]
+    mean = standing.measures.get(measure) or Mean(value=None, reason="only other runs give it")
     lowest = mean.value if mean.lowest is None else mean.lowest
     highest = mean.value if mean.highest is None else mean.highest
     if lowest is None or highest is None:
@@ -39,20 +40,26 @@ def assert_score(
         found = f"between {found} and {highest:.4f}, since items are unjudged"
     side = Side(scores, standing.run, standing.run)
     if at_least is not None and not lowest >= at_least - _ROUNDING:
-        lines = [f"{measure} of {side.run} is {found}; wanted at least {at_least:g}"]
-        raise AssertionError("\n".join(map(inert, lines + _weakest(side, measure))))
-    if at_most is not None and not highest <= at_most + _ROUNDING:
-        raise AssertionError(f"{measure} of {side.run} is {found}; wanted at most {at_most:g}")
+        wanted, sign = f"at least {at_least:g}", 1
+    elif at_most is not None and not highest <= at_most + _ROUNDING:
+        wanted, sign = f"at most {at_most:g}", -1
+    else:
+        return
+    lines = [f"{measure} of {side.run} is {found}; wanted {wanted}", *_weakest(side, measure, sign)]
+    raise AssertionError("\n".join(map(inert, lines)))
 
 
-def _weakest(side: Side, measure: str) -> list[str]:
+def _weakest(side: Side, measure: str, sign: int) -> list[str]:
+    """The lowest topics, or with a `sign` of -1 the highest."""
     name = next(n for n, own in side.scores.summary.judges.items() if measure in own.measures)
-    worst = worst_scores(side, judge_named(name)(), measure)
+    judge = judge_named(name)()
+    at_fault = (sign < 0) == (measure in judge.lower_is_better)
+    worst = worst_scores(side, judge, measure) if at_fault else side.values[measure]
     lines = []
-    for topic in sorted(worst, key=worst.__getitem__)[:_SHOWN]:
+    for topic in sorted(worst, key=lambda topic: sign * worst[topic])[:_SHOWN]:
         lines.append(f"  topic {topic}: {worst[topic]:.3f}")
         own = [j for j in side.judgments if (j.judge, j.topic) == (name, topic)]
-        short = [j for j in own if j.value != (j.weight > 0)]
+        short = [j for j in own if at_fault and j.value != (j.weight > 0)]
         for j in sorted(short, key=lambda j: (j.value or 0, -abs(j.weight)))[:_SHOWN]:
             reason = f" ({j.reason[:100]})" if j.reason else ""
             lines.append(f"    {j.label or j.status}: {(j.claim or j.item)[:100]}{reason}")

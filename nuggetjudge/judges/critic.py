@@ -4,6 +4,7 @@ from collections import deque
 from collections.abc import Sequence
 
 from nuggetjudge.judges.base import Case, Judge, Measures, mean
+from nuggetjudge.judges.evidence import logs_of
 from nuggetjudge.records.inputs import Answer, Inputs
 from nuggetjudge.records.judgment import Judgment, content_hash
 from nuggetjudge.records.trajectory import Action, Step
@@ -75,7 +76,7 @@ class CriticJudge(Judge):
         return "none"
 
     def cases(self, answer: Answer, inputs: Inputs) -> list[Case]:
-        if answer.skipped:
+        if answer.skipped and (inputs.limits or logs_of(answer.run, inputs)):
             blanks = (self.blank(answer, f"t0:{name}") for name in self._criteria(Action(query="")))
             return [self.fault(blank, "the run skipped this topic") for blank in blanks]
         if answer.trajectory is None:

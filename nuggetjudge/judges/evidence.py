@@ -1,7 +1,7 @@
 """Did an agent find and cite the documents that hold the evidence? BrowseComp-Plus's measures."""
 
 import re
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Iterable, Sequence
 
 from nuggetjudge.judges.base import Measures
 from nuggetjudge.records.inputs import Answer, Inputs
@@ -16,6 +16,7 @@ MEASURES = (
     "citation_recall",
     "citation_coverage",
 )
+SHARES = tuple(name for name in MEASURES if name != "evidence_first_step")
 ABSENT = {
     "evidence_recall": "the logs name no documents, or the qrels lack their topics",
     "evidence_first_step": "no search is known to have found evidence",
@@ -26,16 +27,33 @@ ABSENT = {
 _BRACKETED = re.compile(r"\[[^\[\]]*\]|【[^【】]*】")
 
 
-def measures(answer: Answer, grades: Mapping[str, int]) -> Measures:
+def measures(answer: Answer, inputs: Inputs) -> Measures:
+    grades = inputs.qrels.get(answer.topic, {})
     if not (evidence := _ids(docid for docid, grade in grades.items() if grade > 0)):
         return {}
-    if (trajectory := answer.trajectory) is None:
-        return {"evidence_recall": 0.0, "citation_coverage": 0.0} if answer.skipped else {}
+    found: Measures = {}
+    if answer.trajectory:
+        found = _of_log(answer, answer.trajectory, evidence)
+    elif answer.skipped and any(logs := logs_of(answer.run, inputs)):
+        # The zeros of skipped topics alone would pass for the mean of a run that gives none.
+        named = any(_retrieved(log) is not None for log in logs)
+        found = {"evidence_recall": 0.0 if named else None, "citation_coverage": 0.0}
+    if inputs.limits:  # Under a benchmark, leaving out a log or the citations must not pay.
+        found |= {name: found.get(name) or 0.0 for name in SHARES}
+    return found
+
+
+def logs_of(run: str, inputs: Inputs) -> list[Trajectory]:
+    return [own.trajectory for own in inputs.answers if own.run == run and own.trajectory]
+
+
+def _of_log(answer: Answer, trajectory: Trajectory, evidence: set[str]) -> Measures:
+    cited = _ids(citation.docid for citation in answer.citations)
     if all(docid.isdecimal() for docid in evidence):
         # As the benchmark reads them: any number in brackets, a year too.
-        cited = set(re.findall(r"\d+", " ".join(_BRACKETED.findall(answer.text))))
-    else:
-        cited = _ids(citation.docid for citation in answer.citations)
+        cited = set(re.findall(r"\d+", " ".join(_BRACKETED.findall(answer.text)))) or {
+            docid for docid in cited if docid.isdecimal()
+        }
     retrieved = _retrieved(trajectory)
     return {
         "evidence_recall": None if retrieved is None else len(retrieved & evidence) / len(evidence),
@@ -51,7 +69,7 @@ def correct_without(answer: Answer, inputs: Inputs, graded: Sequence[Judgment]) 
     # An unjudged answer filled in for a bound has no label, and is not known to be correct.
     if not inputs.qrels or not graded or any(judgment.label != "found" for judgment in graded):
         return {}
-    recall = measures(answer, inputs.qrels.get(answer.topic, {})).get("evidence_recall")
+    recall = measures(answer, inputs).get("evidence_recall")
     return {"correct_without_evidence": None if recall is None else float(recall == 0)}
 
 

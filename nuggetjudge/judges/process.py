@@ -19,7 +19,9 @@ _REPEATS = ("exact_repeats", "reworded_repeats")
 _WRITTEN = ("searches_written", "exact_repeats_written")
 _RELATIONS = tuple(f"query_{name}" for name in get_args(Relation))
 _ORIGINS = tuple(f"words_from_{name}" for name in get_args(Origin))
-_COUNTS = (*_EFFORT, *_REPEATS, *_WRITTEN, "topic_shifts", "evidence_first_step")
+_SUMMED = ("searches", "queries", "pages_opened", "exact_repeats", *_WRITTEN)
+TOTALS = tuple(f"{name}_total" for name in _SUMMED)
+_COUNTS = (*_EFFORT, *_REPEATS, *_WRITTEN, *TOTALS, "topic_shifts", "evidence_first_step")
 _ABSENT = {
     "tokens": "the logs hold no token counts",
     "pages_opened": "the logs only count searches",
@@ -87,7 +89,7 @@ class ProcessJudge(Judge):
         return {"repeat_rate": mean((j.label != "new", 1) for j in judgments)}
 
     def measures_by_rule(self, answer: Answer, inputs: Inputs) -> Measures:
-        found = evidence.measures(answer, inputs.qrels.get(answer.topic, {}))
+        found = evidence.measures(answer, inputs)
         if (trajectory := answer.trajectory) is None:
             return found
         searches = trajectory.searches
@@ -107,7 +109,7 @@ class ProcessJudge(Judge):
 
     def run_measures(self, answers: Sequence[Answer], scores: Sequence[Measures]) -> Measures:
         totals: Measures = {}
-        for name in ("searches", "queries", "pages_opened", "exact_repeats", *_WRITTEN):
+        for name in _SUMMED:
             if known := [value for own in scores if (value := own.get(name)) is not None]:
                 totals[f"{name}_total"] = sum(known)
         return totals

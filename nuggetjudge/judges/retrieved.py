@@ -24,7 +24,9 @@ class RetrievedJudge(NuggetJudge):
         super().__init__(rubric or builtin_rubric("nuggets"), llm)
 
     def lacks(self, inputs: Inputs) -> str | None:
-        if not (inputs.limits or any(answer.trajectory for answer in inputs.answers)):
+        if inputs.limits:
+            return "it reads the text in a run's own log, which a benchmark ignores"
+        if not any(answer.trajectory for answer in inputs.answers):
             return "no run is an agent's log"
         return super().lacks(inputs)
 

@@ -39,6 +39,7 @@ class Benchmark(_Strict):
     fetch: bool = False
     ratings: bool = True
     measures: tuple[str, ...] = ()
+    search_tools: tuple[str, ...] = ()
     judges: Annotated[tuple[str, ...], Field(min_length=1)]
     primary: str
     topics: Annotated[tuple[str, ...], Field(min_length=1)]
@@ -75,6 +76,7 @@ class Settings(Record):
     fetch: bool = False
     ratings: bool = True
     measures: tuple[str, ...] = ()
+    search_tools: tuple[str, ...] = ()
     references: dict[Reference, tuple[str, ...]] = {}
     """No paths where it was given as Python data."""
     rubrics: dict[str, str] = {}

@@ -70,6 +70,8 @@ class GateCheck(Record):
     high: float
     outcome: Literal["passed", "undecided", "failed"]
     """Undecided passes: the topics can neither show a drop beyond the margin nor rule it out."""
+    reason: str | None = None
+    """Why it failed, where the interval does not show it."""
 
 
 class RunPair(Record):

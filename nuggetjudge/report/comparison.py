@@ -168,7 +168,7 @@ def _cut(text: str) -> str:
 
 def _gate(check: GateCheck, margin: float) -> str:
     meaning = {
-        "failed": f"FAILED, it is worse by more than the margin of {margin:g}",
+        "failed": f"FAILED, {check.reason or f'it is worse by more than the margin of {margin:g}'}",
         "passed": f"passed, it is within the margin of {margin:g}",
         "undecided": f"passed, though a loss of up to {-check.low:.3f} is not ruled out",
     }

@@ -1,7 +1,8 @@
 """What a benchmark does to answers and ranks, so that gaming the judge does not pay."""
 
-from collections import defaultdict
-from collections.abc import Iterable, Mapping
+import re
+from collections import Counter, defaultdict
+from collections.abc import Collection, Iterable, Mapping, Sequence
 
 from nuggetjudge.data.fields import DOCID
 from nuggetjudge.data.passages import TEXT, passage_rows, topic_of
@@ -14,15 +15,20 @@ from nuggetjudge.text.words import length, words
 
 _COPIED_RUN = 6
 """So many words in a row that a passage has too are copied."""
+_LONGEST_WORD = 12
+"""Characters, on average over a sentence."""
+_LABELS = 20
+"""Words of headings and labels that even the shortest answer may have."""
+_ADDRESS = re.compile(r"https?://\S+")
 
 
 def made_fair(
     inputs: Inputs, benchmark: Benchmark, passages: Source | None, warnings: Warnings
 ) -> Inputs:
     limit = benchmark.limits.max_words
-    if limit and (cut := [a.run for a in inputs.answers if length(a.prose) > limit]):
+    if limit and (cut := [a.run for a in inputs.answers if size(a, benchmark.judges) > limit]):
         warnings.add(f"{count(len(cut), 'answer')} cut to {limit:,} words, of {some(cut)}.")
-    answers = [_fair(answer, limit) for answer in inputs.answers]
+    answers = [_fair(answer, limit, benchmark.judges) for answer in inputs.answers]
     if passages is not None:
         answers = _with_copied_shares(answers, passages, warnings)
     update = {
@@ -34,38 +40,82 @@ def made_fair(
     return inputs.model_copy(update=update)
 
 
-def _fair(answer: Answer, limit: int | None) -> Answer:
+def size(answer: Answer, judges: Collection[str]) -> int:
+    """The `max_words` that leaves all that these judges read of it."""
+    in_sentences = sum(_length(sentence.text) for sentence in answer.sentences or ())
+    return max(in_sentences, _length(answer.text) if _reads_layout(judges) else 0)
+
+
+def _reads_layout(judges: Collection[str]) -> bool:
+    return "criteria" in judges or "set_answer" in judges
+
+
+def _length(text: str) -> int:
+    """Words that are run together, or joined by invisible characters, still count."""
+    return max(length(text), len("".join(text.split())) // _LONGEST_WORD)
+
+
+def _fair(answer: Answer, limit: int | None, judges: Collection[str]) -> Answer:
     """Without the evidence, titles and labels that it brought, and within the length limit."""
     sentences, seen, left = [], set(), limit
     for sentence in answer.sentences or ():
         text = _shortened(sentence.text, left)
         if sentence.text and not text:
             break
-        left = None if left is None else left - length(text)
+        left = None if left is None else left - _length(text)
         said = tuple(word for word in words(text) if word not in ("a", "an", "the"))
-        citations = tuple(Citation(docid=c.docid, dangling=c.dangling) for c in sentence.citations)
+        # A source earns no credibility through a sentence that support does not check.
+        citations = _bare(sentence.citations) if said and said not in seen else ()
         sentences.append(Sentence(text=text, citations=citations, repeated=said in seen))
         seen.add(said)
+    # Only what is checked for support can earn a nugget: not code, titles or a source list.
+    body, text = _said(sentences), _shortened(answer.text, limit)
+    if _reads_layout(judges):
+        if "support" in judges and (rest := _unchecked(text, sentences)):
+            sentences.append(Sentence(text=rest))
+        if "nuggets" not in judges:  # An answer in a formula or a code block is not empty.
+            body = body or (text if answer.prose else "")
     return Answer(
         run=answer.run,
         topic=answer.topic,
-        text=_shortened(answer.text, limit),
+        text=text,
         sentences=tuple(sentences),
-        # Only what is checked for support can earn a nugget: not code, titles or a source list.
-        body=" ".join(sentence.text for sentence in sentences if not sentence.repeated).strip(),
+        body=body,
+        unplaced=_bare(answer.unplaced),
+        bibliography=_bare(answer.bibliography),
         confidence=answer.confidence,
         trajectory=answer.trajectory,
         ranking=answer.ranking,
     )
 
 
+def _bare(citations: Iterable[Citation]) -> tuple[Citation, ...]:
+    return tuple(Citation(docid=own.docid, dangling=own.dangling) for own in citations)
+
+
+def _said(sentences: Iterable[Sentence]) -> str:
+    return " ".join(sentence.text for sentence in sentences if not sentence.repeated).strip()
+
+
+def _unchecked(text: str, sentences: Sequence[Sentence]) -> str:
+    """The words outside all sentences, if they are most of the text and so more than layout."""
+    checked = Counter(word for sentence in sentences for word in words(sentence.text))
+    cited = {word for own in sentences for c in own.citations for word in words(c.docid)}
+    total, rest = checked.total(), []
+    for word in words(_ADDRESS.sub(" ", text)):
+        checked[word] -= 1
+        if checked[word] < 0 and word not in cited and not word.isdecimal():
+            rest.append(word)
+    return " ".join(rest) if len(rest) > max(total, _LABELS) else ""
+
+
 def _shortened(text: str, limit: int | None) -> str:
-    if limit is None or length(text) <= limit:
+    if limit is None or _length(text) <= limit:
         return text
     low, high = 0, len(text)
     while low < high:
         middle = (low + high + 1) // 2
-        low, high = (middle, high) if length(text[:middle]) <= limit else (low, middle - 1)
+        low, high = (middle, high) if _length(text[:middle]) <= limit else (low, middle - 1)
     return text[:low].strip()
 
 
@@ -73,7 +123,7 @@ def _with_copied_shares(
     answers: list[Answer], passages: Source, warnings: Warnings
 ) -> list[Answer]:
     """Against the topic's passages, cited or not, those of no topic, and all that it cites."""
-    said = [words(answer.prose) for answer in answers]
+    said = [words(_said(answer.sentences or ())) for answer in answers]
     places: dict[tuple[str, ...], list[tuple[int, int]]] = defaultdict(list)
     for index, own in enumerate(said):
         for start, run in enumerate(_runs(own)):

@@ -102,7 +102,9 @@ def _browsecomp_plus(scores: Scores, standing: Standing, day: date) -> dict[str,
 
 
 def _tool_means(scores: Scores, run: str) -> dict[str, float]:
-    logs = [a.trajectory for a in scores._inputs.answers if a.run == run and a.trajectory]
+    topics = {*scores.summary.judges["set_answer"].topics}
+    answers = (a for a in scores._inputs.answers if a.run == run and a.topic in topics)
+    logs = [answer.trajectory for answer in answers if answer.trajectory]
     calls: Counter[str] = Counter()
     for own in logs:
         made = (step.tool or step.kind for step in own.steps if step.ran and step.kind != "answer")

@@ -6,7 +6,7 @@ from itertools import groupby
 
 from nuggetjudge.data.output import ScoreRow
 from nuggetjudge.engines.base import Engine
-from nuggetjudge.records.errors import InputError, Warnings
+from nuggetjudge.records.errors import Warnings
 from nuggetjudge.records.inputs import Inputs
 from nuggetjudge.records.judgment import INPUT_LABELS, OVER_BUDGET, Judgment, Status
 from nuggetjudge.records.summary import JudgeSummary, Mean, Policy, Standing, Summary
@@ -19,6 +19,7 @@ from nuggetjudge.scoring.aggregate import (
 from nuggetjudge.scoring.cautions import warn_of_judgments, warn_of_means
 from nuggetjudge.scoring.fairness import why_unranked
 from nuggetjudge.scoring.plan import Assignment
+from nuggetjudge.scoring.primary import gains_by_silence, owner_of
 from nuggetjudge.scoring.signature import signature
 
 
@@ -63,15 +64,25 @@ def summarise(
     headline = [measure for judge in judges.values() for measure in judge.headline]
     present = [m for m in headline if any(own[m].value is not None for own in means.values())]
     ranked_by = primary or (present or headline)[0]
-    owner = next((a.judge for a in assignments if ranked_by in judges[a.judge.name].measures), None)
-    if owner is None:
-        raise InputError(f"no judge gives the benchmark's primary measure '{ranked_by}'")
-    if ranked_by not in judges[owner.name].headline:
-        shown = {"headline": (ranked_by, *judges[owner.name].headline)}
-        judges[owner.name] = judges[owner.name].model_copy(update=shown)
+    ranking = (
+        owner_of(ranked_by, assignments, inputs)
+        if primary
+        else next(a for a in assignments if ranked_by in judges[a.judge.name].headline)
+    )
+    owner = ranking.judge
+    if ranked_by not in (listed := judges[owner.name]).headline:
+        shown = {
+            "headline": (ranked_by, *listed.headline),
+            "measures": tuple(dict.fromkeys([*listed.measures, ranked_by])),
+        }
+        judges[owner.name] = listed.model_copy(update=shown)
     for own_means in means.values():
         own_means.setdefault(ranked_by, Mean(value=None, reason="the run gives no such measure"))
     barred = {run: why_unranked(own, inputs.limits) for run, own in means.items()}
+    for run, of_run in groupby(ranking.answers(inputs) if primary else (), lambda a: a.run):
+        values = {r.topic: r.value for r in rows if r.run == run and r.measure == ranked_by}
+        if not barred[run] and gains_by_silence(owner, ranked_by, list(of_run), values):
+            barred[run] = f"it leaves topics out, and would gain by that on {ranked_by}"
     for run, reason in barred.items():
         if reason:
             warnings.add(f"{run} is not ranked: {reason}.")

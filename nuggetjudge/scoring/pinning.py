@@ -13,8 +13,10 @@ from nuggetjudge.data.gold import gold_file
 from nuggetjudge.engines.cache import cache_root
 from nuggetjudge.engines.options import Names, Positive
 from nuggetjudge.records.benchmark import Benchmark, Limits, Pinned, Share
-from nuggetjudge.records.errors import InputError, Warnings, log
+from nuggetjudge.records.errors import InputError, Warnings, log, some
 from nuggetjudge.scoring.calling import command
+from nuggetjudge.scoring.fairness import size
+from nuggetjudge.scoring.primary import OF_LOGS
 from nuggetjudge.scoring.result import Scores
 from nuggetjudge.scoring.signature import version_of
 
@@ -46,8 +48,17 @@ def pin(
     if settings is None or settings.model is None:
         problem = "it does not say by which model it was scored, and a benchmark ignores labels"
         raise InputError(problem, where=str(folder), fix="Score again, without --use-labels")
-    judges = scores.summary.judges
-    primary = primary or scores.summary.ranked_by
+    judges = dict(scores.summary.judges)
+    has_texts = settings.fetch or "passages" in settings.references
+    for own in ("retrieved", *(() if has_texts else ("support",))):
+        if judges.pop(own, None):
+            warnings.add(f"{own} is left out: it read the runs' own text, which is not trusted.")
+    if not judges:
+        problem = "it was judged on the runs' own text alone, which a benchmark ignores"
+        raise InputError(problem, where=str(folder), fix="Score again with --passages")
+    headline = [measure for own in judges.values() for measure in own.headline]
+    ranked_by = scores.summary.ranked_by
+    primary = primary or (ranked_by if ranked_by in headline else headline[0])
     references: dict[Any, Pinned] = {}
     for kind, paths in settings.references.items():
         if kind == "gold" and len(paths) == 1:
@@ -56,7 +67,7 @@ def pin(
     if "nuggets" in judges and "nuggets" not in references:
         problem = "its nuggets came from the runs, which a benchmark ignores"
         raise InputError(problem, where=str(folder), fix="Score again with --nuggets")
-    longest = max(len(answer.prose.split()) for answer in scores._inputs.answers)
+    longest = max(size(answer, judges) for answer in scores._inputs.answers)
     if "support" in judges:
         best = max(own.measures["support_recall"].lowest or 0 for own in scores.summary.leaderboard)
         min_support = math.floor(best * 10) / 20 if min_support is None else min_support
@@ -65,12 +76,16 @@ def pin(
         warnings.add("Without --passages nothing stops a run from winning with pasted text.")
     ranking = next((own for own in judges.values() if primary in own.measures), None)
     if ranking is None:
-        raise InputError(f"there is no measure '{primary}'", where=str(folder))
+        fix = f"Choose from {some((m for own in judges.values() for m in own.measures), 30)}"
+        raise InputError(f"there is no measure '{primary}' to pin", where=str(folder), fix=fix)
+    if any(primary in judges[own].measures for own in OF_LOGS if own in judges):
+        warnings.add(f"{primary} takes a run's log at its word.")
     try:
         benchmark = Benchmark(
             **settings.model_dump(
                 include={"model", "cascade", "context_tokens", "fetch", "ratings", "measures"}
             ),
+            search_tools=settings.search_tools,
             name=name or out.stem,
             judges=tuple(judges),
             primary=primary,
@@ -82,8 +97,12 @@ def pin(
                 max_copied=max_copied,
             ),
             references=references,
-            rubrics={n: _pinned(n, (path,), folder) for n, path in settings.rubrics.items()},
-            versions={n: version_of(line) for n, line in scores.summary.signature.items()},
+            rubrics={
+                n: _pinned(n, (path,), folder)
+                for n, path in settings.rubrics.items()
+                if n in judges
+            },
+            versions={n: version_of(scores.summary.signature[n]) for n in judges},
         )
     except ValidationError as error:
         raise InputError.from_validation(error, str(folder)) from None

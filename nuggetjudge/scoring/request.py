@@ -19,6 +19,7 @@ _PINNED_OPTIONS = {
     "fetch": False,
     "ratings": True,
     "measures": (),
+    "search_tools": (),
 }
 _FILES_IN_OPTIONS = ("source_policy", "head")
 
@@ -52,7 +53,7 @@ class Request:
     def under(self, benchmark: Benchmark) -> "Request":
         """An option may repeat what the benchmark says, or show where a pinned file now lies."""
         pinned = {name: getattr(benchmark, name) for name in _PINNED_OPTIONS}
-        agreeing = {name: self.options.get(name, own) == own for name, own in pinned.items()} | {
+        agreeing = {n: _same(self.options.get(n, own), own) for n, own in pinned.items()} | {
             "model": self.model in (None, benchmark.model),
             "only": not self.only or {*self.only} == {*benchmark.judges},
             "use_labels": not self.use_labels,
@@ -83,6 +84,10 @@ class Request:
             unjudged="zero",
             benchmark=benchmark,
         )
+
+
+def _same(given: object, pinned: object) -> bool:
+    return (tuple(given) if isinstance(given, list) else given) == pinned
 
 
 def _paths(source: Source) -> tuple[str, ...]:

@@ -21,6 +21,7 @@ from nuggetjudge.scoring.cautions import warn_of_own_references
 from nuggetjudge.scoring.fairness import made_fair
 from nuggetjudge.scoring.leaderboard import summarise, summarise_dry_run
 from nuggetjudge.scoring.plan import Assignment, load_judges, plan
+from nuggetjudge.scoring.primary import owner_of
 from nuggetjudge.scoring.request import Request
 from nuggetjudge.scoring.result import Scores
 from nuggetjudge.scoring.signature import version_of
@@ -49,14 +50,16 @@ def score_request(
     ):
         warnings.add("The nuggets come from the run's own file; --nuggets overrides them.")
     warn_of_own_references(inputs, warnings)
+    primary = request.benchmark.primary if request.benchmark else None
     if request.benchmark:
+        owner_of(request.benchmark.primary, assignments, inputs)
         planned = summarise_dry_run(assignments, inputs, engine, policy, Usage(), warnings)
         _check_versions(request.benchmark, planned)
     if dry_run:
         usage = estimate(rounds(assignments, inputs), engine) if engine else Usage()
         summary = summarise_dry_run(assignments, inputs, engine, policy, usage, warnings)
+        summary = summary.model_copy(update={"ranked_by": primary or summary.ranked_by})
         return Scores(summary, [], [], inputs)
-    primary = request.benchmark.primary if request.benchmark else None
     result = run_plan(assignments, inputs, engine, policy, warnings, primary)
     summary = result.summary
     if engine:
@@ -79,7 +82,7 @@ def _inputs(runs: Source, request: Request, dry_run: bool, warnings: Warnings) -
         rubric=given.get("rubric"),
         qrels=given.get("qrels"),
         search_tools=request.options.get("search_tools", ()),
-        critique=request.options.get("critic", "critic" in (request.only or ())),
+        critique=request.options.get("critic") or "critic" in (request.only or ()),
         headings=request.benchmark is not None,
         grading=holes or named,
     )

@@ -145,3 +145,44 @@ def test_assertions_say_what_is_wrong():
     assert_no_regression(result, result)
     with pytest.raises(AssertionError, match="Lost 12 nuggets"):
         assert_no_regression(scored([4] * 3), scored([0] * 3))
+
+
+@pytest.mark.parametrize("topics", [5, 10, 21])
+def test_one_collapse_does_not_excuse_losses_everywhere(topics):
+    gains = [-0.02] * (topics - 1) + [-0.9]
+    found = decide("m", gains, 0, 1)
+    assert found.high > 0 and found.outcome == "failed"
+    assert decide("m", gains, 0.05, 1).outcome == "undecided"
+
+
+def test_topics_without_a_score_count_alike_on_both_sides():
+    gold = {str(topic): "Peru" for topic in range(12)}
+    before, after = (
+        nuggetjudge.score(
+            {t: "Peru" * (int(t) % 2 == odd) for t in gold}, gold=gold, model="lexical"
+        )
+        for odd in (0, 1)
+    )
+    assert compare(before, after, measure="set_f1", gate=True).pairs[0].gate[0].difference == 0
+
+
+def test_gates_that_would_mean_nothing_are_refused():
+    blind = nuggetjudge.score(
+        [cited(("Wind.", ["lost"]), topic=topic) for topic in "12"],
+        passages={"moon": "Moon."},
+        model="lexical",
+    )
+    with pytest.raises(InputError, match="judged nothing"):
+        compare(blind, blind, gate=True)
+    answers = [
+        {"run_id": run, "topic_id": topic, "answer": text}
+        for run, text in {"old": "Peru\nConfidence: 90%", "new": "Chad"}.items()
+        for topic in "12"
+    ]
+    both = nuggetjudge.score(answers, gold=dict.fromkeys("12", "Peru"), model="lexical")
+    with pytest.raises(InputError, match="baseline"):
+        compare(both, gate=True)
+    with pytest.raises(InputError, match="whole run"):
+        compare(both, runs="old,new", measure="calibration_error")
+    with pytest.raises(AssertionError, match="no value"):
+        assert_score(both, "calibration_error", run="new", at_most=0.5)
