@@ -57,7 +57,7 @@ def test_the_example_agent_runs_and_is_scored():
     environment = os.environ | {"OPENAI_API_KEY": "none"}
     command = [sys.executable, ROOT / "examples/agent.py", "agent.jsonl", *llm]
     subprocess.run(command, check=True, env=environment)
-    result = score("agent.jsonl", critic=True, only="critic,process", **LLAMA)
-    print(result.to_frame().query("topic == 'all'"), result.summary.counts, result.summary.usage)
+    result = score("agent.jsonl", nuggets=DEMO / "nuggets.csv", model="lexical")
+    print(result.to_frame().query("topic == 'all'"))
     assert result.value("searches") >= 1
-    assert result.summary.judges["critic"].counts["judged"] > 0
+    assert result.value("nugget_retrieved") > 0
