@@ -87,7 +87,10 @@ def compare(
             )
         )
     if not any(pair.differences or pair.gate for pair in pairs):
-        raise InputError("no topic has a score on both sides", fix="Score the same topics")
+        raise InputError(
+            "no topic has a score on both sides",
+            fix="Score the same topics, and see that both were judged",
+        )
     return Comparison(pairs=_corrected(pairs), margin=margin, warnings=tuple(warnings))
 
 
