@@ -11,6 +11,8 @@ from nuggetjudge.report.terminal import inert, paragraph, table
 
 _CHANGES_OF_A_KIND = 5
 _PAIRS_IN_DETAIL = 3
+_DESCRIPTIVE = ("words_from_", "query_", "set_partially_correct", "set_correct_with_extras")
+"""Neither end of these measures is the better one."""
 _REORDERED = 10
 _LEGEND = (
     "In brackets: 95% intervals over topics. p: paired randomisation test, Holm-corrected for {}. "
@@ -95,6 +97,8 @@ def _row(own: Difference) -> list[str]:
 
 
 def _reading(own: Difference) -> str:
+    if own.p_corrected <= 0.05 and own.measure.startswith(_DESCRIPTIVE):
+        return "higher" if own.difference > 0 else "lower"
     if own.p_corrected <= 0.05:
         return "better" if (own.difference > 0) != own.lower_is_better else "worse"
     if own.ties == own.topics:

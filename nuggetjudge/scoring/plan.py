@@ -66,7 +66,7 @@ def plan(
     for judge in judges:
         fits = isinstance(judge, RankingJudge) == ranked
         if only and judge.name not in only:
-            reason: str | None = "not named in --only"
+            reason: str | None = "not in the benchmark" if inputs.limits else "not named in --only"
         elif not fits:
             reason = f"the runs are {'ranked lists' if ranked else 'answers, not ranked lists'}"
         elif engine is None:

@@ -40,6 +40,9 @@ class Contest:
     ) -> None:
         if track is not None and track not in TRACKS:
             raise InputError(f"unknown track '{track}'", fix=f"Choose from {', '.join(TRACKS)}")
+        if {"retrieval", "relevance"} & {*benchmark.judges}:
+            problem = "the service takes answers and agents' logs, not ranked lists"
+            raise InputError(problem, fix="Score those with `score --benchmark`")
         public = tuple(t for t in benchmark.topics if t not in benchmark.private_topics)
         if not public:
             raise InputError("all of the benchmark's topics are private", fix="Leave some public")
