@@ -7,11 +7,13 @@ from typing import Any
 from nuggetjudge.data.fields import DOCID, Names, Row, is_missing, unpacked
 from nuggetjudge.data.passages import parse_passage
 from nuggetjudge.records.inputs import MARKED_UNJUDGED, Citation, Passage, Sentence
+from nuggetjudge.text.urls import is_url
 
 CITATIONS: Names = ("citations", "citation", "cites", "references", "sources", "docids")
 REFERENCES: Names = ("references",)
 _SENTENCE: Names = ("text", "sentence")
 _REFERENCE: Names = ("reference", *DOCID, "url")
+_NUMBER: Names = ("number", "index", "n", "citation_id", "id")
 _SUPPORT = {"2": "full", "1": "partial", "0": "none", "-1": MARKED_UNJUDGED}
 _SUPPORT |= {"fs": "full", "ps": "partial", "ns": "none"}
 
@@ -87,25 +89,57 @@ def own_passages(row: Row) -> dict[str, Passage]:
             passages += [
                 parse_passage(row.child(value, f"{name}.{key}", "text"), row.as_id(key, name))
                 for key, value in given.items()
-                if value is not None
+                if value is not None and not _is_address(value)
             ]
         elif isinstance(given, list):
             entries = [row.child(value, name) for value in given if isinstance(value, Mapping)]
-            passages += [parse_passage(e, e.id(_REFERENCE)) for e in entries if e.key(_REFERENCE)]
-    return {passage.docid: passage for passage in passages if passage.text}
+            passages += [_quoted(entry) for entry in entries if entry.get(_REFERENCE) is not None]
+    found = {passage.docid: passage for passage in passages if passage.text}
+    numbered = (p for p in found.values() if _is_number(p.docid) and p.url)
+    return {p.url: p.model_copy(update={"docid": p.url}) for p in numbered} | found
+
+
+def _quoted(entry: Row) -> Passage:
+    passage = parse_passage(entry, entry.id(_REFERENCE))
+    if passage.text or not isinstance(entry.get(("snippet",)), str):
+        return passage
+    return passage.model_copy(update={"text": entry.text(("snippet",))})
+
+
+def _is_address(value: object) -> bool:
+    return isinstance(value, str) and is_url(value) and len(value.split()) == 1
+
+
+def _is_number(name: str) -> bool:
+    """It numbers a list, and is too short for a collection's id."""
+    return name.isdecimal() and len(name) < 4
 
 
 def listed_sources(row: Row) -> tuple[str, ...]:
-    """The sources listed beside running text. Other uses of these common names are left alone."""
+    """The sources listed beside running text, as "[2] source" where they have their own numbers.
+
+    Other uses of these common names are left alone.
+    """
     entries = unpacked(row.get(CITATIONS))
+    if isinstance(entries, Mapping):
+        urls = {k: v.get("url") if isinstance(v, Mapping) else v for k, v in entries.items()}
+        numbered = {str(key).strip("[]"): url for key, url in urls.items()}
+        fits = all(_is_number(key) and _is_address(url) for key, url in numbered.items())
+        return tuple(f"[{key}] {url}" for key, url in numbered.items()) if fits else ()
     if not isinstance(entries, list):
         return ()
     sources = []
     for value in entries:
+        number = ""
         if isinstance(value, Mapping):
             entry = row.child(value, "references")
-            value = entry.get(_REFERENCE) or entry.get(("link", "title"))
-        if not isinstance(value, str | Real) or isinstance(value, bool):
+            names = (_REFERENCE, ("url", "link", "title"))
+            value = next((found for found in map(entry.get, names) if found is not None), None)
+            number = str(entry.get(_NUMBER))
+            if str(value) == number and _is_number(number):
+                value = entry.get(("url", "link")) or value
+        if value is not None and (not isinstance(value, str | Real) or isinstance(value, bool)):
             return ()
-        sources.append(row.as_text(value, "references").removesuffix(".0"))
-    return tuple(sources)
+        source = row.as_text(value, "references").removesuffix(".0")
+        sources.append(f"[{number}] {source}" if source and _is_number(number) else source)
+    return tuple(sources) if any(sources) else ()

@@ -19,16 +19,19 @@ def with_sentences(
 ) -> Answer:
     if answer.sentences is not None:
         return answer
-    from nuggetjudge.data.markdown import read_report
+    from nuggetjudge.data.markdown import label_and_id, possible_ids, read_report
 
-    known = {*known_ids, *answer.passages}
+    # The other known ids are those that other answers cite, which must not count here.
+    known = (
+        {name for name in possible_ids(answer.text) if name in known_ids} if known_ids else set()
+    )
+    known.update(answer.passages)
     report = read_report(answer.text, answer.sources, known, answer.anchors, headings=headings)
     placed = {page_of(c.docid) for sentence in report.sentences for c in sentence.citations}
     unplaced = tuple(c for c in answer.unplaced if page_of(c.docid) not in placed)
     if not placed and not unplaced:  # Sources beside a text without markers back it somewhere.
-        unplaced = tuple(
-            Citation(docid=source) for source in dict.fromkeys(answer.sources) if source
-        )
+        sources = dict.fromkeys(label_and_id(source)[1] for source in answer.sources)
+        unplaced = tuple(Citation(docid=source) for source in sources if source)
     listed = tuple(Citation(docid=source) for source in report.uncited if is_url(source))
     return answer.model_copy(
         update={

@@ -1,7 +1,8 @@
 """The bodies of providers' API responses: the answer, where it cites what, and quoted sources."""
 
+import re
 from collections.abc import Mapping
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 
 from nuggetjudge.data.fields import Row, as_plain, unpacked
 from nuggetjudge.records.inputs import Passage
@@ -9,6 +10,10 @@ from nuggetjudge.records.inputs import Passage
 _ENVELOPES = ("response", "body", "result", "message")
 """Around a body, in the providers' batch results."""
 _TELLING = frozenset({"choices", "output", "object", "candidates", "type", "message"})
+_BLOCKED = frozenset({"promptFeedback", "prompt_feedback"})
+"""All that Gemini gives for a prompt that it refuses."""
+_THINKING = re.compile(r"\s*<think>.*?(?:</think>|\Z)", re.DOTALL)
+_LINK = re.compile(r"\(?\[.*\]\(.*\)", re.DOTALL)
 
 
 @dataclass
@@ -60,14 +65,19 @@ def body_in(value: object, outer: Row, name: str = "") -> Row | None:
         if not isinstance(value, Mapping):
             break
         row = outer.child(value, name) if name else Row(value, outer.where)
-        if provider_shape(row):
-            return row
+        if shape := provider_shape(row):
+            refused = shape == "gemini" and not value.get("candidates")
+            return (
+                replace(row, values={**value, "candidates": [{"content": None}]})
+                if refused
+                else row
+            )
         value = next((as_plain(value[key]) for key in _ENVELOPES if value.get(key)), None)
     return None
 
 
 def provider_shape(row: Row) -> str | None:
-    if _TELLING.isdisjoint(row.values):
+    if _TELLING.isdisjoint(row.values) and _BLOCKED.isdisjoint(row.values):
         return None
 
     def holds(name: str, *keys: str) -> bool:
@@ -80,8 +90,11 @@ def provider_shape(row: Row) -> str | None:
     shapes = {
         "chat": holds("choices", "message"),
         "responses": holds("output", "type") or row.values.get("object") == "response",
-        "gemini": holds("candidates", "content", "finishReason", "finish_reason")
-        and not holds("candidates", "docid"),
+        "gemini": (
+            holds("candidates", "content", "finishReason", "finish_reason")
+            and not holds("candidates", "docid")
+        )
+        or not _BLOCKED.isdisjoint(row.values),
         "anthropic": row.values.get("type") == "message" and "content" in row.values,
         "cohere": isinstance(message, Mapping)
         and message.get("role") == "assistant"
@@ -124,11 +137,19 @@ def _chat(body: Row, response: Response) -> None:
     message = inner(choice, "message")
     response.cut_off = choice.text(("finish_reason",)) in ("length", "tool_calls")
     _append_content(message, response)
+    if thought := _THINKING.match(response.text):  # Blanks keep the offsets right.
+        response.text = response.text[thought.end() :].rjust(len(response.text))
     for note in message.children(("annotations",)):
         _annotation(inner(note, "url_citation") if note.get(("url_citation",)) else note, response)
     results = body.children(("search_results",))
     cited = body.children(("citations",), text_as="url")
     response.listed = [source.text(("url",)) for source in cited or results]
+    for number, source in enumerate(inner(message, "context").children(("citations",)), 1):
+        docid = source.text(("url",)) or source.text(("filepath",)) or f"doc{number}"  # Azure's.
+        response.listed.append(docid)
+        response.know(docid, source.text(("title",)), source.text(("content",)))
+    if not response.listed and not response.anchors:  # Perplexity's list, through OpenRouter.
+        response.listed = list(response.unplaced)
     for tool in message.children(("executed_tools",)):
         results += inner(tool, "search_results").children(("results",))
     for result in results:
@@ -150,7 +171,18 @@ def _annotation(note: Row, response: Response, offset: int = 0) -> None:
     response.know(docid, note.text(("title",)) or note.text(("filename",)), note.text(("content",)))
     point = note.number(("index",))
     start, end = note.number(("start_index",)), note.number(("end_index",))
+    if start and end and 0 < start < end:
+        start, end = _on_its_link(response.text[offset:], int(start), int(end))
     response.cite(docid, *((point, point) if end is None else (start, end)), offset)
+
+
+def _on_its_link(text: str, start: int, end: int) -> tuple[int, int]:
+    """Offsets count characters, unless only UTF-16 units (two an emoji) put them on a link."""
+    if _LINK.fullmatch(text[start:end]) or text.isascii():
+        return start, end
+    units = text[:end].encode("utf-16-le")
+    first, last = (len(units[: 2 * at].decode("utf-16-le", "ignore")) for at in (start, end))
+    return (first, last) if _LINK.fullmatch(text[first:last]) else (start, end)
 
 
 def _responses(body: Row, response: Response) -> None:
@@ -177,6 +209,7 @@ def _anthropic(body: Row, response: Response) -> None:
     response.cut_off = body.text(("stop_reason",)) in ("pause_turn", "max_tokens", "tool_use")
     stretches: list[list[Row]] = [[]]
     fetched = {}
+    indexes: dict[str, str] = {}
     for block in body.children(("content",)):
         kind = block.text(("type",))
         if kind == "text":
@@ -200,7 +233,9 @@ def _anthropic(body: Row, response: Response) -> None:
                 for note in block.children(("citations",)):
                     title = note.text(("title", "document_title"))
                     docid = note.text(("url", "source")) or fetched.get(title) or title
-                    docid = docid or f"document {note.text(('document_index',))}"
+                    index = note.text(("document_index",))
+                    if docid == title and (not title or indexes.setdefault(title, index) != index):
+                        docid = f"{title or 'document'} {index}"  # Titles need not differ.
                     response.know(docid, title, note.text(("cited_text",)))
                     response.cite(docid, start, len(response.text))
 

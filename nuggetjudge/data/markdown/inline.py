@@ -6,7 +6,7 @@ from dataclasses import dataclass
 
 from nuggetjudge.data.markdown.labels import POINTER
 from nuggetjudge.data.markdown.links import HTML_LINK, LINK, URL, Link, link_at, unescaped
-from nuggetjudge.data.markdown.markers import BRACKET, CITE_TAG, Sources
+from nuggetjudge.data.markdown.markers import BRACKET, CITE_TAG, RAISED, SMALL, SPAN, Sources
 from nuggetjudge.records.inputs import Citation
 from nuggetjudge.text.urls import is_url
 
@@ -14,28 +14,37 @@ _TAGS = (
     "a|b|i|u|s|p|em|strong|su[bp]|span|div|br|hr|[uo]l|li|mark|small|code|cite|img|h[1-6]"
     "|details|summary|center|font|t[dhr]|table|thead|tbody|blockquote|answer"
 )
+# What ChatGPT, Gemini and Grok leave of a citation when their text is copied. It names no source.
+_LITTER = (
+    r"\ue200(?:file)?cite[^\ue200\ue201\s]{0,400}+\ue201|cite(?:turn\d++[a-z]++\d++)++"
+    r"|:contentReference\[oaicite:\d++\]\{index=\d++\}"
+    r"|<grok:render[^<>]*+>\s*+(?:<argument[^<>]*+>[^<>\s]*+</argument>\s*+)*+</grok:render>"
+)
 _TOKEN = re.compile(
-    r"(?=[`$\\<\[【［!hH&*_~⁰-⁹¹²³])(?:"
+    r"(?=[`$\\<\[【［!hH&*_~⁰-⁹¹²³\ue200(]|citet|:c)(?:"
+    rf"(?P<litter>{_LITTER})|(?P<unseen>\[cite_start\]|&#8203;)|"
+    r"\((?i:sources?|refs?\.?|quellen?) (?P<said>\d[\d, –-]{0,40}+)\)|"
     r"(?<!`)(?P<ticks>`{1,3}+)(?P<code>[^`]++)(?P=ticks)"
-    r"|(?P<maths>\$\$[^$]{1,500}+\$\$|\$(?![\s\d])[^$\n]{1,200}+(?<!\s)\$(?!\d)"
+    r"|(?P<maths>\$\$[^$]{1,500}+\$\$|\$(?![\s\d]|\[\d+\])(?:(?! \[\d+\])[^$\n]){1,200}+"
+    r"(?<!\s)\$(?!\d)"
     r"|\\\((?:(?!\\[()]).){1,300}+\\\))"
-    rf"|{LINK}|{HTML_LINK}|{URL}|{CITE_TAG}|<sup>(?P<raised>[\d, –-]{{1,40}})</sup>"
-    r"|(?P<small>[⁰¹²³⁴-⁹]{1,3}+)"
-    rf"|\[(?P<low>\d{{1,3}})\] ?[-–—] ?\[(?P<high>\d{{1,3}})\](?!\()|{BRACKET}"
+    rf"|{LINK}|{HTML_LINK}|{URL}|{CITE_TAG}|{RAISED}|{SPAN}|{BRACKET}"
     rf"|(?P<tag></?(?:{_TAGS})(?:\s+[\w-]+=[^<>]*+)? ?/?>)"
     r"|(?P<escape>\\[!-/:-@\[-`{-~]|\\(?= *\n)|&#?\w{1,8};)|(?P<stress>\*++|_++|~~))"
 )
 _BREAK = re.compile(r"</?(?:br|p|li|div|tr|td|th|h\d)\b")
 _INDEXED = re.compile(
     r"(?:(?<![\w'’./-])(?<!\d )(?:[a-z]|arr|array|[a-z]+_\w+)"
-    r"|(?:[∈=×]|\b(?:interval|range|array|vector|shape)|区间) ?)$"
+    r"|(?:[∈=]|(?<!\d)×|\binterval|\b(?:the|in|an?|of|with|has) (?:range|array|vector|shape)"
+    r"|区间) ?)$"
 )
+_ESTIMATE = re.compile(r"(?:(?<![\d.,])(\d{1,3}(?:\.\d+)?) ?%?|\b(?:CI|IQR):?) ?$")
+_BOUNDS = re.compile(r"(\d{1,3}) ?[-–,] ?(\d{1,3})")
 _NO_WORDS = re.compile(
-    rf"\W*(?:\d{{1,3}}|{POINTER} ?\d*|https?://.*"
-    r"|[\w-]+(?:\.[\w-]+)*\.(?:com|org|net|gov|edu|[a-z]{{2}}(?<!js)))?\W*",
+    rf"\W*(?:\d{{1,3}}|{POINTER} ?\d*|https?://.*|oai_citation:.*|.*[^\W\d] ?\+\d\d?)?\W*"
 )
+_DOMAIN = re.compile(r"\W*((?:[\w-]+\.)+(?:(com|org|net|gov|edu)|[a-z]{2,12}))\W*")
 _TAKES_LINK = re.compile(r"\b(?:at|see|visit|is|to|on|from|by|in|of|via|use) $", re.IGNORECASE)
-_SMALL = str.maketrans("⁰¹²³⁴⁵⁶⁷⁸⁹", "0123456789")
 
 
 @dataclass(slots=True)
@@ -84,6 +93,8 @@ class Paragraph:
                 if match["code"]:
                     self.hide(start, match.start("code"))
                     self.hide(match.end("code"), at)
+            elif match["unseen"]:
+                self.hide(start, at)
             elif match["escape"]:
                 self.hide(start, at, unescaped(match[0]) if at - start > 1 else "")
             elif match["stress"]:
@@ -94,6 +105,11 @@ class Paragraph:
                     self.wrapped[-1].end = start
             elif in_link:
                 at = at if match["url"] else start + 1
+            elif match["litter"]:
+                self.marks.append(Mark(start, at, []))
+            elif match["said"]:
+                if self._resolves(match["said"], start):
+                    self._marker(start, at, match["said"])
             elif match["ids"] is not None:
                 self.hide(start, at)
                 self.wrapped.append(Mark(at, at, self._cite(match["ids"], start, sure=True)))
@@ -113,15 +129,25 @@ class Paragraph:
             self.marks.append(Mark(start, end, citations))
         return bool(citations)
 
+    def _resolves(self, inside: str, at: int) -> bool:
+        """Its first number names a source."""
+        return bool(self._sources.find(re.split(r"\D", inside)[0], self.offset + at))
+
+    def _is_interval(self, inside: str, at: int) -> bool:
+        """As in "45 [30-60] years", where no source has the upper number."""
+        bounds, estimate = _BOUNDS.fullmatch(inside), _ESTIMATE.search(self._before(at))
+        if not bounds or not estimate or self._resolves(bounds[2], at):
+            return False
+        return not estimate[1] or int(bounds[1]) < float(estimate[1]) < int(bounds[2])
+
     def _before(self, at: int) -> str:
         return self.text[max(at - 24, 0) : at]
 
     def _raised(self, match: re.Match[str]) -> None:
         """A superscript is a power unless it follows a word or a stop, and names a source."""
-        inside = match["raised"] or match["small"].translate(_SMALL)
-        first = re.split(r"\D", inside)[0]
+        inside = match["raised"] or match["small"].translate(SMALL)
         cites = re.search(r"(?:[^\W\d]{4}|[.,。，”\"% ])$", self._before(match.start()))
-        if cites and self._sources.find(first, self.offset + match.start()):
+        if cites and self._resolves(inside, match.start()):
             self._marker(*match.span(), inside)
         elif match["raised"]:
             self.hide(*match.span(), f"^{inside}")
@@ -141,10 +167,11 @@ class Paragraph:
         index = chained or _INDEXED.search(self._before(start)) or re.match(" ?=", after)
         # "the range [3]" cites, and "the range [3, 5]" does not.
         worded = re.search(r"[a-z]{5} $|区间 ?$", self._before(start)) and "," not in inside
-        if index and not worded and inside[0] != "^":
+        carets = self.text[start - 1 : start] == after[:1] == "^"
+        if (index and not worded and inside[0] != "^") or self._is_interval(inside, start):
             self._literal[end - 1] = 1
-        elif self._marker(start, end, inside):
-            return end
+        elif self._marker(start - carets, end + carets, inside):
+            return end + carets
         if match[0][0] == "\\":
             self.hide(start, start + 1)
             return start + 2
@@ -165,7 +192,7 @@ class Paragraph:
             return last + 1 if self._marker(start, last + 1, words) else start + 1
         if not cited and self._marker(start, end, words.strip("[]\\")):
             return end
-        nameless = len(words) > 600 or bool(_NO_WORDS.fullmatch(words))
+        nameless = len(words) > 600 or bool(_NO_WORDS.fullmatch(words)) or self._is_tag(link, words)
         needed = re.search(r"[^\W\d]", words) and _TAKES_LINK.search(self._before(start))
         worded = bool(needed) or not nameless
         citations = [Citation(docid=link.url)] if cited else []
@@ -177,6 +204,15 @@ class Paragraph:
         if cited and not nameless:
             self.titles.setdefault(link.url, "".join(self.shown[first:last]))
         return max(end, start + 1)
+
+    def _is_tag(self, link: Link, words: str) -> bool:
+        """It only names its site, or is stuck to the end of a word."""
+        if re.search(r"[A-Za-z]{2}$", self._before(link.start)):
+            return True
+        domain = _DOMAIN.fullmatch(words)
+        own = domain and self._before(link.start).strip() and f"{domain[1]}/" in f"{link.url}/"
+        subject = words[:1].isupper() and re.match(" [a-z]", self.text[link.end : link.end + 2])
+        return bool(domain and not subject and (domain[2] or own))
 
     def _stress(self, start: int, end: int) -> None:
         """Looser than CommonMark, which leaves the stars around most Chinese in place."""

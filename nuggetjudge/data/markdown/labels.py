@@ -5,6 +5,7 @@ import re
 _SOURCE_WORDS = (
     r"sources?|references?|citations?|bibliography|works cited|(?:foot|end)notes?|refs?"
     r"|further reading|literature cited|quellen?(?:verzeichnis|angaben)?|literatur(?:verzeichnis)?"
+    r"|einzelnachweise|belege|fußnoten"
     r"|r[ée]f[ée]rences?|referenzen|bibliograph?[ií][ea]|fuentes?|refer[eê]ncias|font[ei]s?"
     r"|riferimenti|bronnen|källor|kilder|lähteet|źródła|zdroje|kaynak(?:lar|ça)|sumber|referensi"
     r"|источники?|(?:список )?литератур[аы]|джерела|πηγές|(?:ال)?(?:مراجع|مصادر)|منابع|מקורות"

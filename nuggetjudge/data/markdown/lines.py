@@ -15,6 +15,7 @@ Kind = Literal["text", "heading", "columns", "row"]
 _HIDDEN = re.compile(
     r"<!--(?:(?!<!--).)*?-->"
     r"|<(think|thinking|script|style|pre)>(?:(?!<\1>).)*?</\1>"
+    r'|<span style="display: ?none">(?:\[\^?[\d_]+\])*+</span>'  # Perplexity's unused sources.
     r"|^[ \t]*\$\$(?:(?!\$\$|\n\n).)+\$\$[ \t]*$"
     r"|^[ \t]*\\\[(?![\d,\s–-]+\\\])(?:(?!\\[\[\]]|\n\n).)+\\\][ \t]*$"
     r"|\A---[ ]?\n(?:[a-z_]+:[^\n]*\n)+---[ ]?$",
@@ -62,7 +63,15 @@ def visible(text: str) -> str:
     text = text.replace("\0", " ").replace("\ufeff", " ")
     if wrapped := _WRAPPER.match(text):
         text = ("\n" * wrapped.start(2) + wrapped[2]).ljust(len(text))
-    return _HIDDEN.sub(lambda hidden: re.sub(r".", " ", hidden[0]), text)
+    return _HIDDEN.sub(_blank, text)
+
+
+def _blank(hidden: re.Match[str]) -> str:
+    blanks, start = re.sub(r".", " ", hidden[0]), hidden.start()
+    # Blanks at the start of a line would make the rest of it indented code.
+    opens_line = "\n" in blanks or hidden.string[start - 1 : start] in ("", "\n")
+    goes_on = hidden.string[hidden.end() : hidden.end() + 2].strip(" ")[:1] not in ("", "\n")
+    return blanks[:-1] + "\n" if opens_line and goes_on else blanks
 
 
 def lines_of(text: str) -> list[Line]:

@@ -3,20 +3,26 @@
 import re
 from bisect import bisect_left
 from collections import defaultdict
-from collections.abc import Container, Sequence
+from collections.abc import Collection, Sequence
 
+from nuggetjudge.data.markdown.beside import by_number
 from nuggetjudge.data.markdown.sources import Entry
 from nuggetjudge.records.inputs import Citation
+from nuggetjudge.text.urls import is_url
 
 BRACKET = (
     r"\\?(?:\[\[(?P<double>[^\[\]\n]{1,40})\]\]"
     r"|[\[【［](?P<inside>[^\[\]【】［］\n]{1,1000}+)[\]】］])"
 )
 CITE_TAG = r"<cite\s+(?:ids?|index)=[\"']?(?P<ids>[^\"'<>]*+)[\"']?[^<>]*+>"
-_NAMING = re.compile(f"{BRACKET}|{CITE_TAG}")
+SPAN = r"\[(?P<low>\d{1,3})\] ?[-–—] ?\[(?P<high>\d{1,3})\](?!\()"
+RAISED = r"<sup>(?P<raised>[\d, –-]{1,40})</sup>|(?P<small>[⁰¹²³⁴-⁹]{1,3}+(?:⁻[⁰¹²³⁴-⁹]{1,3}+)?)"
+SMALL = str.maketrans("⁰¹²³⁴⁵⁶⁷⁸⁹⁻", "0123456789-")
+_NAMING = re.compile(rf"{SPAN}|{BRACKET}(?:\((?P<target>[^()\s]{{1,200}}+)\))?|{CITE_TAG}|{RAISED}")
 _SEPARATOR = re.compile(r"[,;，；、]| and | & ")
 _WORD = (
-    r"(?i:(?:sources?|refs?\.?|references?|doc(?:ument|id)?s?|passage|citation|cite|web|id|来源|文献)"
+    r"(?i:(?:sources?|refs?\.?|references?|doc(?:ument|id)?s?|passage|citation|cite|web|id|来源|文献"
+    r"|quellen?)"
     r"[ _:：-]{0,2})"
 )
 _PREFIX = re.compile(rf"^{_WORD}")
@@ -24,9 +30,9 @@ _NUMBERS = re.compile(
     rf"(?:\^|#|{_WORD})?(\d{{1,12}})(?: ?[-‐‑‒–—―−~～－]{{1,2}} ?\^?(\d{{1,12}}))?\^?"
 )
 _PAGE = re.compile(
-    r"(?:pp?\.|pages?|ch\.|sec\.|§|table|fig\.) ?[\d.–-]+|L\d+(?:-L?\d+)?", re.IGNORECASE
+    r"(?:pp?\.|S\.|pages?|ch\.|sec\.|§|table|fig\.) ?[\d.–-]+|L\d+(?:-L?\d+)?", re.IGNORECASE
 )
-_ZERO = re.compile(r"(?:(?<![\w\]])|(?<=\w{4}))\[0\](?! ?=)")
+_DIGITS = re.compile(r"\d+")
 _YEARS = range(1500, 2101)
 _WIDEST_RANGE = 100
 
@@ -40,11 +46,23 @@ def possible_ids(text: str) -> set[str]:
     """All that the text's markers could name as a document's id, and more."""
     found: set[str] = set()
     for match in _NAMING.finditer(text):
-        inside = match["double"] or match["inside"] or match["ids"] or ""
-        found.add(inside.strip())
+        inside = match["double"] or match["inside"] or match["ids"] or match["raised"] or ""
+        inside = f"{match['low']}-{match['high']}" if match["low"] else inside
+        inside = inside.removesuffix("\\").strip() or (match["small"] or "").translate(SMALL)
+        found.update((inside, inside.removeprefix("^"), match["target"] or ""))
         for part in _parts(inside):
             found.update((part, _PREFIX.sub("", part).lstrip("^"), *part.split(), *_numbers(part)))
+            found.add(_squeezed(part))
     return found - {""}
+
+
+def _squeezed(part: str) -> str:
+    """As "Doc 1" is written for doc1."""
+    return part.casefold().replace(" ", "") if _NUMBERS.fullmatch(part) else part
+
+
+def _shape(name: str) -> str:
+    return _DIGITS.sub("0", name.casefold())
 
 
 def _numbers(part: str) -> list[str]:
@@ -60,24 +78,27 @@ class Sources:
     """Resolves markers, and counts the numeric ones."""
 
     def __init__(
-        self, text: str, entries: list[Entry], listed: Sequence[str], known_ids: Container[str]
+        self, text: str, entries: list[Entry], listed: Sequence[str], known_ids: Collection[str]
     ) -> None:
-        self._known = known_ids
+        self._known = {*known_ids, *(name for name in listed if name and not name.isdecimal())}
         self._entries: dict[str, list[Entry]] = defaultdict(list)
         by_position = not listed and not any(entry.label for entry in entries)
         for number, entry in enumerate(entries, 1):
             self._entries[str(number) if by_position else entry.label].append(entry)
         self._entries.pop("", None)
         self._titles = {entry.title.casefold(): entry.docid for entry in entries if entry.url}
-        first = 0 if listed and _ZERO.search(text) else 1
-        self._listed = {str(number): source for number, source in enumerate(listed, first)}
+        self._listed = by_number(listed, text)
+        names = (name for name in (*self._known, *self._entries) if not name.isdecimal())
+        self._shapes = {_shape(name) for name in names if _DIGITS.search(name)}
         self.markers = self.unresolved = 0
 
     def find(self, name: str, at: int) -> str | None:
         """Where sections number their own lists, a marker means the next list."""
         if entries := self._entries.get(name.casefold()):
             after = bisect_left(entries, at, key=lambda entry: entry.lines[0].start)
-            return entries[min(after, len(entries) - 1)].docid
+            entry = entries[min(after, len(entries) - 1)]
+            beside = self._listed.get(name, "")
+            return beside if not entry.url and is_url(beside) else entry.docid
         return self._listed.get(name) or (name if name in self._known else None)
 
     def defines(self, name: str) -> bool:
@@ -95,8 +116,9 @@ class Sources:
         sure = sure or "†" in inside or bool(re.fullmatch(r"\^[\w-]+", inside))
         named: list[tuple[str, str | None]] = []
         for part in _parts(inside):
-            if part in self._known and not part.isdecimal():
-                named.append((part, part))
+            own = next((name for name in (part, _squeezed(part)) if name in self._known), None)
+            if own and not own.isdecimal():
+                named.append((part, own))
             elif numbers := _numbers(part):
                 if re.fullmatch(r"0\d+", part) and part not in self._known:
                     return []  # As in [1,000].
@@ -105,7 +127,9 @@ class Sources:
                 named += [(word, self.find(word, at)) for word in part.split()]
             elif not (named and _PAGE.fullmatch(part)):
                 named.append((part, self.find(_PREFIX.sub("", part).lstrip("^"), at)))
-        if not sure and not _is_marker(named):
+        # What is spelled like the answer's other ids is an id, though no source has it.
+        alike = named and all(_shape(name) in self._shapes for name, _ in named)
+        if not sure and not alike and not _is_marker(named):
             return []
         numeric = [docid for name, docid in named if name[:1].isdecimal()]
         self.markers += len(numeric)

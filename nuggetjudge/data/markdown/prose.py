@@ -7,6 +7,7 @@ from itertools import accumulate, pairwise
 
 from nuggetjudge.data.markdown.inline import Mark, Paragraph
 from nuggetjudge.data.markdown.labels import POINTER
+from nuggetjudge.data.markdown.stops import masked
 from nuggetjudge.text.spans import sentences
 
 _BETWEEN = re.compile(r"[ \t,;，；、|*]*(?:and |& )?")
@@ -16,9 +17,8 @@ _INTRODUCED = re.compile(rf"(?:^|(?<=[.。!?！？\n]))[ *_]*{POINTER}[*_]*[:：
 _AFTER_STOP = re.compile(r"[.!?。！？][\"”’)*_]* *$")
 _ENDS_THERE = re.compile(r"[.。]? *(?:\n|$)| +[A-Z]")
 _WRAPPED = re.compile(r"(?:,|\b(?:the|an?|of|in|and|to|by|for|with|from|that|on|at|as|is|was)) ?$")
-_INITIAL = re.compile(
-    r"(?:(?<=[\u3000-\u9fff，（：][A-Z])|(?<=[\u3000-\u9fff，（：][A-Z]\.[A-Z]))\."
-)
+_NEXT_SENTENCE = re.compile(r"(?P<stop>\.)?[*_]*(?P<gap> ) *[*_\"“„]*[A-ZÄÖÜ]")
+_LEADS_ON = re.compile(r"\b(?:al|e\.g|i\.e|cf|vgl|vs|[Rr]efs?)\. *$")
 _REACH = 40
 
 
@@ -34,7 +34,7 @@ def close_gaps(paragraph: Paragraph) -> None:
             spans = [(opening.start(), closing.end())]
         elif cites and (introduced := _INTRODUCED.search(text, reach, start)):
             spans = [(introduced.start(), end)]
-        elif cites and _AFTER_STOP.search(text, reach, start) and _ENDS_THERE.match(text, end):
+        elif cites and _trails(text, group):
             spans = [(start, end)]
         elif any(mark.worded for mark in group):
             spans = [(mark.start, mark.end) for mark in group if not mark.worded]
@@ -45,7 +45,26 @@ def close_gaps(paragraph: Paragraph) -> None:
                 mark.worded = False
         for span in spans:
             _remove(paragraph, *span)
+        if spans and spans[-1][1] >= end:
+            _end_sentence(paragraph, *spans[-1])
     _unwrap(paragraph)
+
+
+def _trails(text: str, group: list[Mark]) -> bool:
+    """The links stand after a sentence, and are not a sentence with a stop of its own."""
+    start, end = group[0].start, group[-1].end
+    words = text[start:end].partition("](")[0]
+    own = len(group) == 1 and group[0].worded and text[end : end + 1] == "."
+    after = _AFTER_STOP.search(text, max(start - _REACH, 0), start)
+    return bool(after and _ENDS_THERE.match(text, end)) and not (own and words.count(" ") > 2)
+
+
+def _end_sentence(paragraph: Paragraph, start: int, end: int) -> None:
+    """A citation beside a stop shows that "vitamin D." or "the U.S." ends its sentence."""
+    if following := _NEXT_SENTENCE.match(paragraph.text, end):
+        before = paragraph.text[max(start - 8, 0) : start]
+        if following["stop"] or (before.rstrip(" ")[-1:] == "." and not _LEADS_ON.search(before)):
+            paragraph.shown[following.start("gap")] = "\n"
 
 
 def _groups(paragraph: Paragraph) -> Iterator[list[Mark]]:
@@ -90,10 +109,9 @@ def pieces(paragraph: Paragraph) -> Iterator[tuple[int, int, str]]:
     plain = "".join(paragraph.shown)
     ends = list(accumulate(map(len, paragraph.shown)))
     at = 0
-    # The splitter knows an initial only after a space, which Chinese does not put.
-    masked = _INITIAL.sub("_", plain)
-    for piece in sentences(masked):
-        start = max(masked.find(piece, at), at)
+    stopped = masked(plain)
+    for piece in sentences(stopped):
+        start = max(stopped.find(piece, at), at)
         at = start + len(piece)
         sentence = plain[start:at]
         if has_words(sentence):

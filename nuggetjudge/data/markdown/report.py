@@ -1,7 +1,7 @@
 """The steps of reading a report, in order."""
 
 import re
-from collections.abc import Container, Sequence
+from collections.abc import Collection, Sequence
 from dataclasses import dataclass, field
 
 from nuggetjudge.data.markdown.anchors import place
@@ -13,10 +13,13 @@ from nuggetjudge.data.markdown.markers import Sources
 from nuggetjudge.data.markdown.prose import has_words
 from nuggetjudge.data.markdown.sources import split_sources
 from nuggetjudge.data.markdown.statements import Statement, Statements
+from nuggetjudge.data.markdown.stops import masked
 from nuggetjudge.records.inputs import Citation, Sentence
 from nuggetjudge.text.spans import sentences
 
-_MARKUP = re.compile(r"[\0\n\r\ufeff\[【［<*_`~\\⁰¹²³⁴-⁹]|://|&#?\w+;|^\W|^\d+[.)]\s")
+_MARKUP = re.compile(
+    r"[\0\n\r\ufeff\[【［<*_`~\\⁰¹²³⁴-⁹\ue200]|citeturn|://|&#?\w+;|^\W|^\d+[.)]\s"
+)
 _SURROGATE = re.compile("[\ud800-\udfff]")
 
 
@@ -36,7 +39,7 @@ class Report:
 def read_report(
     text: str,
     listed: Sequence[str] = (),
-    known_ids: Container[str] = (),
+    known_ids: Collection[str] = (),
     anchors: Sequence[tuple[int, int, str]] = (),
     *,
     headings: bool = False,
@@ -46,7 +49,7 @@ def read_report(
     `anchors` cite by start, end and source. `headings` keeps those that state a fact.
     """
     text = _SURROGATE.sub("\ufffd", text)
-    if not anchors and not _MARKUP.search(text.rstrip()):
+    if not anchors and not listed and not _MARKUP.search(text.rstrip()) and masked(text) == text:
         plain = (" ".join(part.split()) for part in sentences(text) if has_words(part))
         return Report(tuple(Sentence(text=part) for part in plain), text)
     shown = visible(text)

@@ -3,7 +3,8 @@
 import re
 from collections import Counter
 from collections.abc import Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
+from itertools import pairwise
 
 from nuggetjudge.data.markdown.labels import looks_like_label, names_sources
 from nuggetjudge.data.markdown.lines import Line
@@ -12,14 +13,17 @@ from nuggetjudge.text.urls import is_url
 
 _DEFINITION = re.compile(r"\[(?:\^([^\[\]]{1,80})\]:|([^\[\]]{1,80})\]:(?=\s*<?https?://))")
 _BRACKETED = re.compile(
-    r"(?:<a [^<>]*></a>)?[*_]*\\?[\[【［]\[?\^?(?:(?i:source|ref) ?)?(\d{1,4})\]?\\?[\]】］]"
-    r"(?!\((?!\d{4}\)))[*_]*[:：.]?"
+    r"(?:<a [^<>]*>(?:</a>)?)?[*_]*\\?[\[【［]\[?\^?"
+    r"(?:(?:(?i:source|ref|doc|quelle) ?)?(\d{1,4})|([A-Za-z]{1,20}[-_]?\d{1,4}[a-z]?))"
+    r"\]?\\?[\]】］](?:</a>)?(?!\((?!\d{4}\)))[*_]*[:：.]?"
 )
 _NUMBERED = re.compile(
-    r"[*_]*(?:[(（]|(?i:source) |\| *\[?)?(\d{1,3})(?:\\?[.)、）:．]|\]? *\|)(?!\d)"
+    r"[*_]*(?:[(（]|(?i:source|quelle) |\| *\[?)?(\d{1,3})(?:\\?[.)、）:．]|\]? *\|)(?!\d)"
 )
 _MARKER = re.compile(r"[\[【［]\^?(\d{1,3})(?:\\?[\]】］](?!\()|[,，–†-])")
 _ACCESSED = re.compile(r",? (?:accessed|retrieved) (?:on )?\w+ \w+,? \d{4}\W*$", re.IGNORECASE)
+_IN_A_ROW = re.compile(r"(?<![^\s*])\[\d{1,3}\](?=:? )")
+_NO_SCHEME = re.compile(r"(?:\b(?i:doi):? ?(10\.\d{4,9}/)|(?<![\w./@-])(?=www\.))([^\s<>]++)")
 _EDGES = " \t\n-–—:：,，;|*_<>"
 _STOPS = (".", "。", "!", "！", "?", "？")
 
@@ -49,6 +53,9 @@ class Entry:
                 self.url, named = link.url, "" if is_url(words) or words.isdigit() else words
             beside.append(self.text[last : link.start] + ("" if is_url(link.url) else words))
             last = link.end
+        if not self.url and self.label and (short := _NO_SCHEME.search(self.text)):
+            whole = f"https://{'doi.org/' + short[1] if short[1] else ''}{short[2]}"
+            self.url = next((link.url for link in links_in(whole)), "")
         rest = re.sub(r"\(\)|\[\]|<>|（）|\*+", "", "".join([*beside, self.text[last:]]))
         self.beside = " ".join(rest.split()).strip(_EDGES)
         title = named if len(named) > min(len(self.beside), 12) else self.beside
@@ -57,6 +64,7 @@ class Entry:
 
 def split_sources(lines: list[Line]) -> tuple[list[Line], list[Entry], list[Line]]:
     """The report's own lines, the entries of its source lists, and the lines that those take."""
+    lines = [part for line in lines for part in _apart(line)]
     runs = list(_runs(lines))
     bracketed = {e.label for run in runs for e in run if e.form == "bracket" and e.url}
     mentions = Counter(n for line in lines for n in _MARKER.findall(line.text))
@@ -87,6 +95,20 @@ def split_sources(lines: list[Line]) -> tuple[list[Line], list[Entry], list[Line
     return prose, [entry for entry in entries if entry.docid], taken
 
 
+def _apart(line: Line) -> list[Line]:
+    """A list on one line, as in "Sources: [1] address [2] address", as a line for each entry."""
+    if line.kind != "text" or "://" not in line.text:
+        return [line]
+    starts = [match.start() for match in _IN_A_ROW.finditer(line.text)]
+    if not starts or (starts[0] and not names_sources(line.text[: starts[0]])):
+        return [line]
+    spans = list(pairwise([*starts, len(line.text)]))
+    if not all("://" in line.text[start:end] for start, end in spans):
+        return [line]
+    spans = [(0, starts[0]), *spans] if starts[0] else spans
+    return [replace(line, start=line.start + a, text=line.text[a:b].rstrip()) for a, b in spans]
+
+
 def _is_label(line: Line) -> bool:
     if line.kind in ("heading", "columns"):
         return True
@@ -110,7 +132,8 @@ def _entry(line: Line) -> Entry:
         if match := _BRACKETED.match(line.text):
             rest = line.text[match.end() :]
             if re.search(r"[^\W\d]", rest) and not _MARKER.match(rest.lstrip()):
-                return Entry([line], str(int(match[1])), "bracket", rest)
+                label = str(int(match[1])) if match[1] else match[2].casefold()
+                return Entry([line], label, "bracket", rest)
         if line.item:
             return Entry([line], line.item.lstrip("0"), "number", line.text)
         if match := _NUMBERED.match(line.text):
@@ -182,7 +205,10 @@ def _is_list(
     if any(entry.label in cited for entry in run):
         if form == "bracket":
             return len(run) > 1 or headed or last
-        return linked and sum(map(_is_sentence, run)) * 2 <= len(run)
+        # Entries may be described in sentences, if nothing else is there for the markers.
+        only = headed and last and cited <= {entry.label for entry in run}
+        only = only and not any("([" in entry.text for entry in run)
+        return linked and (only or sum(map(_is_sentence, run)) * 2 <= len(run))
     if not (linked and headed and last and len(before) > 1 and len(run) > 1):
         return False
     spelled_out = all(entry.text.count(entry.url[:12]) > 1 for entry in run if entry.url)
