@@ -33,6 +33,9 @@ def values(*urls, **options):
         "rhs.org.uk/roses en.wikipedia.org/wiki/Rose forums.roses.com/t/1",
         "mit.edu/a mit.edu/~me/a mit-edu.github.io",
         "forbes.com/a forbes.com/sites/me/a",
+        "mayoclinic.org/a de.wikipedia.org/wiki/A de.wikipedia.org/wiki/Benutzer:A",
+        "learn.microsoft.com/en-us/a learn.microsoft.com/en-us/answers/questions/1",
+        "mayoclinic.org/a connect.mayoclinic.org/discussion/a",
         "doi.org/10.1000/1 doi.org/10.48550/1 doi.org/10.5281/1",
     ],
 )
