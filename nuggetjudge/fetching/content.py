@@ -22,6 +22,7 @@ _SHORT = 400
 _MAIN_SHARE = 0.7
 _LONGEST_FOR_EXTRACTOR = 3_000_000
 _UNSEEN = ("head", "script", "style", "noscript", "template", "svg", "select")
+_BLOCKS = ("br", "article", "section", "header", "aside", "main", "summary", "figcaption", "button")
 _PDF_CPU_SECONDS = 120
 _PDF_PAGE_BYTES = 20 * 2**20
 _HEADER_CHARSET = re.compile(r"charset\s*=\s*[\"']?([\w.:-]+)")
@@ -146,7 +147,7 @@ def _main_text(tree: html.HtmlElement) -> str:
 
 def _visible_text(tree: html.HtmlElement) -> str:
     etree.strip_elements(tree, *_UNSEEN, "nav", "footer", with_tail=False)
-    for block in tree.iter(*html.defs.block_tags, "br", "article", "section", "header", "aside"):
+    for block in tree.iter(*html.defs.block_tags, *_BLOCKS):
         gap = " " if block.tag in ("td", "th") else "\u2029"
         block.text, block.tail = gap + (block.text or ""), gap + (block.tail or "")
     lines = (" ".join(line.split()) for line in tree.text_content().split("\u2029"))

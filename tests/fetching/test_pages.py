@@ -98,6 +98,11 @@ def test_text(fetch, site, body, kind, text):
     assert fetch(site.serve("/a", body, kind)).text == text
 
 
+def test_a_summary_is_not_joined_to_its_details(fetch, site):
+    url = site.serve("/a", "<details><summary>Why</summary>Bees dance.</details>")
+    assert fetch(url).text == "Why\nBees dance."
+
+
 def test_no_post_of_a_thread_is_lost(fetch, site):
     posts = "".join(
         f"<div><article><p>{' '.join(filler(9))} Post {n}.</p></article></div>" for n in range(3)
