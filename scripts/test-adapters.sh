@@ -11,7 +11,10 @@ install() {
 }
 
 harnesses() {
-    install 'pytest>=9,<10' 'hypothesis>=6.100,<7' --editable '.[autojudge,inspect,evalscope]'
+    # pip takes too long to resolve these three together.
+    install 'uv>=0.9,<1'
+    "$folder/bin/uv" pip install --quiet --python "$folder/bin/python" \
+        'pytest>=9,<10' 'hypothesis>=6.100,<7' --editable '.[autojudge,inspect,evalscope]'
 }
 
 trainers() {
