@@ -22,6 +22,7 @@ demo: .venv/.base
 	@$(BIN)/python examples/explain.py out/demo
 
 test: .venv/.dev
+	$(BIN)/python -m compileall -q nuggetjudge
 	$(BIN)/pytest --numprocesses auto --maxprocesses 4 --dist worksteal
 
 lint: .venv/.dev
