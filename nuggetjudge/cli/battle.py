@@ -39,8 +39,6 @@ def battle(
     from nuggetjudge.report.terminal import show
 
     options = common.keywords(context, "runs")
-    if judge_rubric:
-        options["judge_rubric"] = dict(common.rubric_pairs(judge_rubric))
     folder, dry = common.out_and_dry_run("battle", options)
     result = run_battle(runs, **options)
     if dry:

@@ -93,9 +93,12 @@ def with_options(shared: Mapping[str, object]) -> Callable[[Command], Command]:
 def keywords(context: typer.Context, *without: str) -> dict[str, Any]:
     """The options that were given, which are the library's keywords too."""
     given = context.params.items()
-    return {
+    options = {
         name: value for name, value in given if value not in (None, (), []) and name not in without
     }
+    if "judge_rubric" in options:
+        options["judge_rubric"] = dict(rubric_pairs(options["judge_rubric"]))
+    return options
 
 
 def out_and_dry_run(

@@ -26,6 +26,4 @@ def fit(
     from nuggetjudge.report.terminal import show
 
     options = common.keywords(context, "folder")
-    if judge_rubric:
-        options["judge_rubric"] = dict(common.rubric_pairs(judge_rubric))
     show(*gain_lines(nuggetjudge.fit(folder, **options)))

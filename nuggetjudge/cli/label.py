@@ -40,8 +40,6 @@ def label(
     from nuggetjudge.labelling import api
 
     options = common.keywords(context, "folder")
-    if judge_rubric:
-        options["judge_rubric"] = dict(common.rubric_pairs(judge_rubric))
     for stop in (signal.SIGINT, signal.SIGTERM):
         signal.signal(stop, signal.default_int_handler)
     api.label(folder, **options)

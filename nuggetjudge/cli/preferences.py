@@ -22,7 +22,5 @@ def preferences(
     from nuggetjudge.report.terminal import show
 
     options = common.keywords(context, "runs")
-    if judge_rubric:
-        options["judge_rubric"] = dict(common.rubric_pairs(judge_rubric))
     path, _ = common.out_and_dry_run("export_preferences", options, "a file, as --out FILE")
     show(f"Wrote {count(len(nuggetjudge.export_preferences(runs, **options)), 'pair')} to {path}.")

@@ -85,8 +85,6 @@ def score(
     from nuggetjudge.report.terminal import show
 
     options = common.keywords(context, "runs")
-    if judge_rubric:
-        options["judge_rubric"] = dict(common.rubric_pairs(judge_rubric))
     folder, dry = common.out_and_dry_run("score", options)
     result = nuggetjudge.score(runs, **options)
     if dry:

@@ -9,7 +9,7 @@ from nuggetjudge.records.inputs import Answer, Nugget, Passage
 from nuggetjudge.records.trajectory import Document, Origin, Step, Trajectory
 from nuggetjudge.text.excerpts import excerpt
 from nuggetjudge.text.queries import QueryHistory
-from nuggetjudge.text.urls import is_url, page_of
+from nuggetjudge.text.urls import document_key
 from nuggetjudge.text.words import STOP_WORDS, stem, terms, words
 
 PREVIEW, FOR_THE_CRITIC = 160, 2000
@@ -118,14 +118,14 @@ def _shown(document: Document) -> str:
 
 
 def _key(document: Document) -> str:
-    return page_of(document.id) if is_url(document.id) else document.id or digest(_shown(document))
+    return document_key(document.id) or digest(_shown(document))
 
 
 def _cited(answer: Answer, found: Sequence[Document]) -> dict[str, Passage]:
     """All that was retrieved of each document that the answer may cite."""
     spellings: dict[str, list[str]] = {}
     for docid in citable_ids(answer):
-        spellings.setdefault(page_of(docid) if is_url(docid) else docid, []).append(docid)
+        spellings.setdefault(document_key(docid), []).append(docid)
     pieces: dict[str, list[Document]] = {}
     for document in (document for document in found if document.id):
         for docid in spellings.get(_key(document), ()):

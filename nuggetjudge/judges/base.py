@@ -219,6 +219,12 @@ def no_answer(answer: Answer) -> str | None:
     return None if answer.prose else "the answer is empty"
 
 
+def no_logs(inputs: Inputs) -> str | None:
+    """A benchmark's judges run whatever a submission holds."""
+    logged = inputs.limits or any(answer.trajectory for answer in inputs.answers)
+    return None if logged else "no run is an agent's log"
+
+
 def strict(credit: float) -> float:
     return float(credit == 1)
 

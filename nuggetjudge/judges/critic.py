@@ -3,7 +3,7 @@
 from collections import deque
 from collections.abc import Sequence
 
-from nuggetjudge.judges.base import Case, Judge, Measures, mean
+from nuggetjudge.judges.base import Case, Judge, Measures, mean, no_logs
 from nuggetjudge.judges.evidence import logs_of
 from nuggetjudge.records.inputs import Answer, Inputs
 from nuggetjudge.records.judgment import Judgment, content_hash
@@ -65,8 +65,8 @@ class CriticJudge(Judge):
         return None if self.llm else "rules on words"
 
     def lacks(self, inputs: Inputs) -> str | None:
-        if not (inputs.limits or any(answer.trajectory for answer in inputs.answers)):
-            return "no run is an agent's log"
+        if reason := no_logs(inputs):
+            return reason
         return None if inputs.critique else "it judges every step, and so only with --critic"
 
     def why_absent(self, measure: str) -> str | None:

@@ -7,7 +7,7 @@ from nuggetjudge.judges.base import Measures
 from nuggetjudge.records.inputs import Answer, Inputs
 from nuggetjudge.records.judgment import Judgment
 from nuggetjudge.records.trajectory import Step, Trajectory
-from nuggetjudge.text.urls import is_url, page_of
+from nuggetjudge.text.urls import document_key
 
 MEASURES = (
     "evidence_recall",
@@ -74,7 +74,7 @@ def correct_without(answer: Answer, inputs: Inputs, graded: Sequence[Judgment]) 
 
 
 def _ids(docids: Iterable[str]) -> set[str]:
-    return {page_of(docid) if is_url(docid) else docid for docid in docids if docid}
+    return {document_key(docid) for docid in docids if docid}
 
 
 def _named(step: Step) -> set[str] | None:

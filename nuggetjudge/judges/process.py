@@ -5,7 +5,7 @@ from collections.abc import Mapping, Sequence
 from typing import get_args
 
 from nuggetjudge.judges import evidence
-from nuggetjudge.judges.base import Case, Judge, Measures, mean
+from nuggetjudge.judges.base import Case, Judge, Measures, mean, no_logs
 from nuggetjudge.records.base import digest
 from nuggetjudge.records.inputs import Answer, Inputs
 from nuggetjudge.records.judgment import Judgment, content_hash
@@ -67,9 +67,7 @@ class ProcessJudge(Judge):
         return (*self.measures, *((*evidence.MEASURES, *with_gold) if inputs.qrels else ()))
 
     def lacks(self, inputs: Inputs) -> str | None:
-        if inputs.limits or any(answer.trajectory for answer in inputs.answers):
-            return None
-        return "no run is an agent's log"
+        return no_logs(inputs)
 
     def references_hash(self, inputs: Inputs, topics: Sequence[str]) -> str:
         return digest([inputs.qrels.get(topic) for topic in topics], 8) if inputs.qrels else "none"

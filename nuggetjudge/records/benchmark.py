@@ -5,9 +5,9 @@ from typing import Annotated, Literal, Self
 from pydantic import ConfigDict, Field, model_validator
 
 from nuggetjudge.records.base import Record
+from nuggetjudge.records.rubric import Share
 
 FORMAT_VERSION = 1
-Share = Annotated[float, Field(ge=0, le=1)]
 Reference = Literal[
     "topics", "nuggets", "passages", "gold", "rubric", "qrels", "source_policy", "head"
 ]

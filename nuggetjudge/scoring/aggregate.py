@@ -149,8 +149,9 @@ def _joint_scores(
     judged: Mapping[str, Sequence[Judgment]],
     policy: Policy,
 ) -> AnswerScores:
-    if not (values := judge.measures_with(answer, inputs, judged)):
-        return _certain({})
+    values = judge.measures_with(answer, inputs, judged)
+    if not values or all(j.value is not None for own in judged.values() for j in own):
+        return _certain(values)
     worst, best = (
         judge.measures_with(answer, inputs, {n: filled(own, credit) for n, own in judged.items()})
         for credit in (0, 1)

@@ -12,8 +12,9 @@ from nuggetjudge.data.files import write_files
 from nuggetjudge.data.gold import gold_file
 from nuggetjudge.engines.cache import cache_root
 from nuggetjudge.engines.options import Names, Positive
-from nuggetjudge.records.benchmark import Benchmark, Limits, Pinned, Share
+from nuggetjudge.records.benchmark import Benchmark, Limits, Pinned
 from nuggetjudge.records.errors import InputError, Warnings, log, some
+from nuggetjudge.records.rubric import Share
 from nuggetjudge.scoring.calling import command
 from nuggetjudge.scoring.fairness import size
 from nuggetjudge.scoring.primary import OF_LOGS

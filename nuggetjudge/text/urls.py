@@ -14,3 +14,8 @@ def page_of(url: str) -> str:
     address, _, query = url.strip().partition("#")[0].partition("?")
     kept = [part for part in query.split("&") if not _TRACKING.fullmatch(part.partition("=")[0])]
     return f"{address}?{'&'.join(kept)}" if any(kept) else address
+
+
+def document_key(docid: str) -> str:
+    """Equal for all ways to cite one page. Any other id stays as it is."""
+    return page_of(docid) if is_url(docid) else docid

@@ -11,7 +11,7 @@ from nuggetjudge.records.inputs import Inputs
 from nuggetjudge.records.judgment import Judgment
 from nuggetjudge.records.trajectory import Step, Trajectory
 from nuggetjudge.report.html.answers import cut
-from nuggetjudge.text.urls import is_url, page_of
+from nuggetjudge.text.urls import document_key
 from nuggetjudge.text.words import STOP_WORDS, stem, words
 
 MOST_STEPS_WITH_RESULTS = 30_000
@@ -123,4 +123,4 @@ def _terms_in(token: str) -> tuple[tuple[str, str], ...]:
 
 
 def _page(docid: str) -> str:
-    return page_of(docid) if is_url(docid) else docid
+    return document_key(docid)
