@@ -6,8 +6,8 @@ from pathlib import Path
 
 import nuggetjudge
 from nuggetjudge.report.terminal import show, table
+from tests.benchmark.cheats import HONEST, cheats, nist_field
 from tests.helpers import DATA
-from tests.scoring.cheats import HONEST, cheats, nist_field
 
 SHOWN = ("nugget_vital_strict", "support_recall", "supported_words", "copied_share")
 

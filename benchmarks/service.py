@@ -18,9 +18,9 @@ from statistics import median
 import nuggetjudge
 from benchmarks.common import ASSIGNMENTS, report
 from nuggetjudge.records.errors import log
+from tests.benchmark.cheats import HONEST, nist_field
 from tests.helpers import DATA, read_jsonl, write_jsonl
-from tests.integrations.serving import Service, until
-from tests.scoring.cheats import HONEST, nist_field
+from tests.service.serving import Service, until
 
 RAG24 = DATA / "trec-rag-2024"
 ROUNDS = 5

@@ -8,6 +8,8 @@ from typing import TYPE_CHECKING
 
 if TYPE_CHECKING:
     from nuggetjudge.battles.api import battle
+    from nuggetjudge.benchmark.export import export
+    from nuggetjudge.benchmark.pin import pin
     from nuggetjudge.calibration.api import acalibrate, calibrate
     from nuggetjudge.calibration.correction import correct
     from nuggetjudge.calibration.fitting import fit
@@ -17,7 +19,6 @@ if TYPE_CHECKING:
     from nuggetjudge.critique.ranking import rank_actions
     from nuggetjudge.critique.reflection import reflect
     from nuggetjudge.extraction.api import extract
-    from nuggetjudge.integrations.service.api import serve
     from nuggetjudge.integrations.testing import assert_no_regression, assert_score
     from nuggetjudge.labelling.api import label
     from nuggetjudge.records.battle import Battle
@@ -26,11 +27,10 @@ if TYPE_CHECKING:
     from nuggetjudge.records.errors import EngineError, InputError, NuggetJudgeError
     from nuggetjudge.records.judgment import Judgment
     from nuggetjudge.report.api import build_report
+    from nuggetjudge.results.scores import Scores
     from nuggetjudge.scoring.api import ascore, score, validate
     from nuggetjudge.scoring.gold_files import export_questions, split_gold
-    from nuggetjudge.scoring.layouts import export
-    from nuggetjudge.scoring.pinning import pin
-    from nuggetjudge.scoring.result import Scores
+    from nuggetjudge.service.api import serve
 
 __all__ = [
     "Battle",
@@ -66,16 +66,16 @@ __all__ = [
     "validate",
 ]
 _MODULES = {
-    "integrations.service.api": ("serve",),
+    "service.api": ("serve",),
     "labelling.api": ("label",),
     "records.battle": ("Battle",),
     "battles.api": ("battle",),
-    "scoring.layouts": ("export",),
+    "benchmark.export": ("export",),
     "critique.preferences": ("export_preferences",),
     "critique.reflection": ("reflect",),
     "critique.ranking": ("rank_actions",),
     "report.api": ("build_report",),
-    "scoring.pinning": ("pin",),
+    "benchmark.pin": ("pin",),
     "integrations.testing": ("assert_no_regression", "assert_score"),
     "records.comparison": ("Comparison",),
     "comparing.api": ("compare",),
@@ -88,7 +88,7 @@ _MODULES = {
     "records.judgment": ("Judgment",),
     "scoring.api": ("ascore", "score", "validate"),
     "scoring.gold_files": ("export_questions", "split_gold"),
-    "scoring.result": ("Scores",),
+    "results.scores": ("Scores",),
     "extraction.api": ("extract",),
 }
 

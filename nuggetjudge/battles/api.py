@@ -10,10 +10,10 @@ from nuggetjudge.battles.referee import Referee, RubricFiles
 from nuggetjudge.battles.standings import nothing_decided, order_effects, results_of, standings
 from nuggetjudge.data import output
 from nuggetjudge.data.files import write_files
-from nuggetjudge.data.inputs import read_inputs
 from nuggetjudge.data.rows import Source
 from nuggetjudge.engines import is_llm, make_engine
 from nuggetjudge.engines.options import EngineOptions, Positive, Seed
+from nuggetjudge.judges.inputs import read_inputs
 from nuggetjudge.judges.pairwise import PAIRWISE, PROTOCOL
 from nuggetjudge.records.base import digest
 from nuggetjudge.records.battle import Battle

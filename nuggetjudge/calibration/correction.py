@@ -20,8 +20,8 @@ from nuggetjudge.data.rows import Source
 from nuggetjudge.records.calibration import Statistic
 from nuggetjudge.records.correction import CorrectedRun, Correction, Sample, SampledItem
 from nuggetjudge.records.errors import InputError, Warnings, count, some
+from nuggetjudge.results.scores import Scores
 from nuggetjudge.scoring.calling import command
-from nuggetjudge.scoring.result import Scores
 
 CORRECTED = "corrected.json"
 _FEWEST_LABELS = 5

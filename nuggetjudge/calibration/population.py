@@ -13,8 +13,8 @@ from nuggetjudge.judges.set_answer import EXTRA
 from nuggetjudge.records.base import digest
 from nuggetjudge.records.errors import InputError
 from nuggetjudge.records.judgment import RULE, Judgment
+from nuggetjudge.results.scores import Scores
 from nuggetjudge.scoring.aggregate import by_answer
-from nuggetjudge.scoring.result import Scores
 
 _PARTLY_LABELLED = ("set_answer", "credibility")
 """Their items are not known in advance, but a person can label those that the judge has."""

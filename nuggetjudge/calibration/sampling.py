@@ -18,8 +18,8 @@ from nuggetjudge.records.correction import FORMAT_VERSION, Sample, SampledItem
 from nuggetjudge.records.errors import InputError, Warnings, count, log
 from nuggetjudge.records.inputs import Inputs
 from nuggetjudge.records.judgment import Judgment
+from nuggetjudge.results.scores import Scores
 from nuggetjudge.scoring.calling import command
-from nuggetjudge.scoring.result import Scores
 
 SAMPLE = "sample.json"
 RECOMMENDED_SIZE = 50

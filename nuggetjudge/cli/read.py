@@ -19,7 +19,7 @@ def read(
     as_json: Annotated[bool, Option("--json", help="One JSON object an answer.")] = False,
 ) -> None:
     """Show how answers are read: each sentence with what it cites."""
-    from nuggetjudge.data.inputs import read_inputs
+    from nuggetjudge.judges.inputs import read_inputs
     from nuggetjudge.report.terminal import show
 
     every = read_inputs(runs, Warnings(), passages=passages).answers

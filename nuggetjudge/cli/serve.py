@@ -71,8 +71,8 @@ def serve(
     ] = None,
 ) -> None:
     """Score over HTTP, and run a benchmark's leaderboard."""
-    from nuggetjudge.integrations.service import api, organiser
     from nuggetjudge.report.terminal import show
+    from nuggetjudge.service import api, organiser
 
     if not add_team and (quota, score_quota) != (None, None):
         raise InputError("a quota belongs to a team", fix="Name it with --add-team")

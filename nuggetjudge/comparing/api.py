@@ -19,9 +19,9 @@ from nuggetjudge.judges.base import Judge
 from nuggetjudge.judges.ranking_measures import split_names
 from nuggetjudge.records.comparison import Comparison, Difference, Move, RunPair
 from nuggetjudge.records.errors import InputError, Warnings, count, some
+from nuggetjudge.results.scores import Scores
 from nuggetjudge.scoring.aggregate import interval
 from nuggetjudge.scoring.calling import command
-from nuggetjudge.scoring.result import Scores
 
 _MOVES = 3
 

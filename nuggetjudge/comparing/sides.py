@@ -12,7 +12,7 @@ from nuggetjudge.records.errors import InputError, Warnings, some
 from nuggetjudge.records.inputs import Answer
 from nuggetjudge.records.judgment import Judgment
 from nuggetjudge.records.summary import Standing
-from nuggetjudge.scoring.result import Scores
+from nuggetjudge.results.scores import Scores
 
 
 @dataclass(frozen=True, eq=False)

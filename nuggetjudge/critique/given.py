@@ -3,9 +3,9 @@
 from collections.abc import Iterable, Mapping
 from typing import Any
 
-from nuggetjudge.data.condense import FOR_THE_CRITIC, analysed
 from nuggetjudge.data.fields import DOCID, Row, describe
 from nuggetjudge.data.passages import TEXT
+from nuggetjudge.judges.process.condense import FOR_THE_CRITIC, analysed
 from nuggetjudge.records.errors import InputError
 from nuggetjudge.records.trajectory import Action, Document, Query, Step, Trajectory
 

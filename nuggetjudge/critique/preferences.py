@@ -7,11 +7,11 @@ from typing import Any, Unpack
 
 from nuggetjudge.critique.ranking import critic, ranking
 from nuggetjudge.data.files import write_files
-from nuggetjudge.data.inputs import read_inputs
 from nuggetjudge.data.rows import Source
 from nuggetjudge.engines import make_engine
 from nuggetjudge.engines.options import EngineOptions
 from nuggetjudge.judges.critic import History, spelt
+from nuggetjudge.judges.inputs import read_inputs
 from nuggetjudge.records.errors import EngineError, InputError, Warnings, count, log
 from nuggetjudge.records.trajectory import RatedAction
 from nuggetjudge.scoring.api import check_output

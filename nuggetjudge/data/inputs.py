@@ -1,10 +1,9 @@
 """Gather everything that a scoring reads."""
 
 from collections import defaultdict
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 
 from nuggetjudge.data.answers import read_answers
-from nuggetjudge.data.condense import FOR_THE_CRITIC, PREVIEW, condensed
 from nuggetjudge.data.criteria import read_criteria
 from nuggetjudge.data.gold import QuestionJoin
 from nuggetjudge.data.nuggets import nuggets_inside, read_nuggets
@@ -15,7 +14,7 @@ from nuggetjudge.data.rows import Source
 from nuggetjudge.data.runs import GRADED_DEPTH, SHOWN_DEPTH, read_runs, trimmed
 from nuggetjudge.data.topics import read_topics
 from nuggetjudge.records.errors import Warnings
-from nuggetjudge.records.inputs import Answer, Gold, Inputs, Passage
+from nuggetjudge.records.inputs import Answer, Gold, Inputs, Nugget, Passage
 
 
 def read_inputs(
@@ -32,7 +31,9 @@ def read_inputs(
     critique: bool = False,
     headings: bool = False,
     grading: bool = False,
+    analyse: Callable[[Answer, str, Sequence[Nugget]], Answer] | None = None,
 ) -> Inputs:
+    """`analyse` gets each answer with its question and nuggets, while its log is still whole."""
     listed = None if topics is None else read_topics(topics, warnings)
     nugget_lists, queries = ({}, {}) if nuggets is None else read_nuggets(nuggets, warnings)
     criteria, prompts = ({}, {}) if rubric is None else read_criteria(rubric, warnings)
@@ -43,8 +44,7 @@ def read_inputs(
         if answer.trajectory and not answer.query and gold and answer.topic in gold:
             answer = answer.model_copy(update={"query": gold[answer.topic].question})
         question = queries.get(answer.topic) or answer.query
-        keep = FOR_THE_CRITIC if critique else PREVIEW
-        return condensed(answer, question, nugget_lists.get(answer.topic, ()), keep)
+        return analyse(answer, question, nugget_lists.get(answer.topic, ())) if analyse else answer
 
     grades = {} if qrels is None else read_qrels(qrels, warnings)
     ranked = read_runs(runs, warnings, lambda answer: trimmed(answer, grades.get(answer.topic, ())))

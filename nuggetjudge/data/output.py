@@ -42,7 +42,8 @@ class ScoreRow(NamedTuple):
 
 def judgment_lines(judgments: Iterable[Judgment]) -> Iterator[str]:
     for judgment in judgments:
-        fields = {k: v for k, v in judgment if v not in (None, ()) or k in _ALWAYS_WRITTEN}
+        dumped = judgment.model_dump().items()
+        fields = {k: v for k, v in dumped if v not in (None, ()) or k in _ALWAYS_WRITTEN}
         line = json.dumps(fields, ensure_ascii=False)
         # Many readers take these for line ends.
         for separator in "\x85\u2028\u2029":

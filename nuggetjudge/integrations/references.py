@@ -5,6 +5,7 @@ from collections.abc import Mapping, Sequence
 from pathlib import Path
 from typing import Any
 
+from nuggetjudge.benchmark.rules import made_fair
 from nuggetjudge.data.criteria import read_criteria
 from nuggetjudge.data.gold import read_gold
 from nuggetjudge.data.nuggets import read_nuggets
@@ -15,7 +16,6 @@ from nuggetjudge.integrations.samples import Sample
 from nuggetjudge.records.benchmark import Benchmark, Limits
 from nuggetjudge.records.errors import InputError, Warnings
 from nuggetjudge.records.inputs import Answer, Inputs
-from nuggetjudge.scoring.fairness import made_fair
 
 Fields = dict[str, Any]
 """Some of those of `Inputs`. The first holds the references, by topic."""

@@ -9,7 +9,7 @@ from nuggetjudge.records.errors import InputError
 from nuggetjudge.records.summary import Mean
 from nuggetjudge.report.comparison import comparison_lines
 from nuggetjudge.report.terminal import inert
-from nuggetjudge.scoring.result import Scores
+from nuggetjudge.results.scores import Scores
 
 _ROUNDING = 1e-9
 _SHOWN = 3

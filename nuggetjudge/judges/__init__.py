@@ -1,12 +1,12 @@
 """Judges turn answers into tasks, and judgments into scores. One a file."""
 
 from nuggetjudge.judges.base import Judge
-from nuggetjudge.judges.credibility import CredibilityJudge
+from nuggetjudge.judges.credibility.judge import CredibilityJudge
 from nuggetjudge.judges.criteria import CriteriaJudge
 from nuggetjudge.judges.critic import CriticJudge
 from nuggetjudge.judges.links import LinkJudge
 from nuggetjudge.judges.nuggets import NuggetJudge
-from nuggetjudge.judges.process import ProcessJudge
+from nuggetjudge.judges.process.judge import ProcessJudge
 from nuggetjudge.judges.relevance import RelevanceJudge
 from nuggetjudge.judges.retrieval import RetrievalJudge
 from nuggetjudge.judges.retrieved import RetrievedJudge

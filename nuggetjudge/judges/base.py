@@ -170,7 +170,7 @@ class Judge(ABC):
         credits = self.rubric.credits
         for (_, batch), outcome in zip(batches, outcomes, strict=True):
             for index, result in zip(batch, outcome, strict=True):
-                fields = result.model_dump(exclude={"features", "claim"})
+                fields = {k: v for k, v in result if k not in ("features", "claim")}
                 fields["flags"] = (*judgments[index].flags, *result.flags)
                 judgments[index] = (
                     judgments[index].unjudged("failed", **fields)

@@ -4,7 +4,7 @@ from collections import deque
 from collections.abc import Sequence
 
 from nuggetjudge.judges.base import Case, Judge, Measures, mean, no_logs
-from nuggetjudge.judges.evidence import logs_of
+from nuggetjudge.judges.process.evidence import logs_of
 from nuggetjudge.records.inputs import Answer, Inputs
 from nuggetjudge.records.judgment import Judgment, content_hash
 from nuggetjudge.records.trajectory import Action, Step

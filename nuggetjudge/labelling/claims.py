@@ -12,9 +12,9 @@ from nuggetjudge.labelling.deck import Card, Choice, Deck, Panel
 from nuggetjudge.records.errors import InputError, Warnings, some
 from nuggetjudge.records.inputs import Answer, Inputs
 from nuggetjudge.records.judgment import Judgment, content_hash
+from nuggetjudge.results.scores import Scores
 from nuggetjudge.rubrics import builtin_rubric
 from nuggetjudge.scoring.plan import load_judges
-from nuggetjudge.scoring.result import Scores
 
 _WORDING = {
     "nuggets": ("Nugget", "Does the answer give this nugget?"),

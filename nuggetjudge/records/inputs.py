@@ -6,6 +6,7 @@ from nuggetjudge.records.base import Record
 from nuggetjudge.records.benchmark import Limits
 from nuggetjudge.records.credibility import Rating
 from nuggetjudge.records.page import Page
+from nuggetjudge.records.spool import Spooled
 from nuggetjudge.records.trajectory import Trajectory
 
 MARKED_UNJUDGED = "unjudged"
@@ -88,6 +89,13 @@ class Gold(Record):
         return self.answer.rstrip(".").casefold() == "none"
 
 
+class Turn(Record):
+    """One message of a conversation."""
+
+    role: Literal["user", "assistant"]
+    text: str
+
+
 class Answer(Record):
     run: str
     topic: str
@@ -108,6 +116,16 @@ class Answer(Record):
     titles: dict[str, str] = {}
     passages: dict[str, Passage] = {}
     """Text that the run itself gives for its sources."""
+    contexts: tuple[Passage, ...] | None = None
+    """What the system retrieved and was given. None where the input does not say."""
+    reference: str = ""
+    """A right answer, to compare with."""
+    turns: tuple[Turn, ...] = ()
+    """The whole conversation, where the assistant has several turns."""
+    columns: dict[str, str] = {}
+    """The row's other short fields, such as a category, by which scores can be sliced."""
+    corrections: tuple[str, ...] = ()
+    """The mended readings by which it reads otherwise than in release 1."""
     nuggets: tuple[Nugget, ...] = ()
     nugget_labels: dict[str, str] = {}
     """Labels from an assignment file, by the nugget's text."""
@@ -132,7 +150,8 @@ class Answer(Record):
 
 
 class Inputs(Record):
-    answers: tuple[Answer, ...]
+    answers: Spooled[Answer]
+    """By run, and then by topic."""
     topics: tuple[str, ...] | None = None
     """The topics that the user asked for, if any."""
     queries: dict[str, str] = {}

@@ -28,6 +28,12 @@ EXCERPTED = "excerpted"
 NOT_ENGLISH = "not_english"
 HELD_OUT = "held_out"
 NOT_OFFICIAL = "by_matching"
+NO_SCHEMA = "schema_dropped"
+NO_QUOTES = "quotes_dropped"
+PANEL_SPLIT = "panel_split"
+OUT_OF_STEPS = "out_of_steps"
+CONTRADICTED = "contradicted"
+"""The text says otherwise, which is more than not saying it."""
 
 FLAG_MEANINGS = {
     NOT_OFFICIAL: "made by matching words; this is not the official judge, which is an LLM",
@@ -38,11 +44,31 @@ FLAG_MEANINGS = {
     WINDOWED: "made in windows, the text being too long for the model at once",
     NO_TEMPERATURE: "made at the model's own temperature, since it rejects the parameter",
     ALL_UNJUDGED: 'in answers whose citations are all "-1", which score 0 as in NIST\'s tables',
+    NO_SCHEMA: "made without a reply schema, which the model refuses or cannot follow",
+    NO_QUOTES: "made without quotes, since the provider blocks replies that recite a text",
+    PANEL_SPLIT: "on which the members of the panel disagree; `label` offers them first",
+    OUT_OF_STEPS: "that the agent judge had to give when its steps ran out",
     DEAD_LINK: "scoring 0 for citing a page that does not exist",
     EXCERPTED: "made on the parts of a long page that best match the sentence",
     DANGLING: "scoring 0 for a citation that points outside the answer's own references",
 }
 """Each follows a count of judgments."""
+
+
+class JudgeStep(Record):
+    """One use of a tool by a judge that is an agent."""
+
+    tool: str
+    input: str
+    output: str = ""
+
+
+class Vote(Record):
+    """What one member of a panel said."""
+
+    rater: str
+    label: str
+    reason: str | None = None
 
 
 class Judgment(Record):
@@ -70,6 +96,10 @@ class Judgment(Record):
     probabilities: dict[str, float] | None = None
     evidence: str | None = None
     reason: str | None = None
+    unsupported: tuple[str, ...] = ()
+    """The pieces of the claim, to the letter, that the text lacks or contradicts."""
+    steps: tuple[JudgeStep, ...] = ()
+    votes: tuple[Vote, ...] = ()
     repeat: int | None = None
     other_run: str | None = None
     """The run that `run` was compared with. The label is from the side of `run`."""

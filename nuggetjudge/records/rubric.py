@@ -1,6 +1,6 @@
 """A rubric: what to decide, on which scale, and for how much credit."""
 
-from typing import Annotated, Self
+from typing import Annotated, Literal, Self
 
 from pydantic import ConfigDict, Field, StringConstraints, model_validator
 
@@ -8,6 +8,8 @@ from nuggetjudge.records.base import Record, digest
 
 Text = Annotated[str, StringConstraints(strip_whitespace=True, min_length=1)]
 Share = Annotated[float, Field(ge=0, le=1)]
+Relation = Literal["coverage", "support", "relevance"]
+"""Whether an answer gives a fact, a source backs a sentence, or a passage answers a query."""
 
 
 class Label(Record):
@@ -20,6 +22,20 @@ class Label(Record):
     """The share of an item's words from which the lexical engine gives this label."""
 
 
+class Example(Record):
+    """A worked case that an LLM is shown."""
+
+    model_config = ConfigDict(extra="forbid")
+
+    item: Text
+    """What is labelled: the answer, sentence or nugget."""
+    label: Text
+    text: str = ""
+    """What it is read against, if anything."""
+    question: str = ""
+    reason: str = ""
+
+
 class Rubric(Record):
     model_config = ConfigDict(extra="forbid")
 
@@ -30,6 +46,9 @@ class Rubric(Record):
     items_name: Text = "items"
     batch_size: int = Field(default=10, ge=1, le=100)
     labels: tuple[Label, ...] = Field(min_length=2)
+    examples: tuple[Example, ...] = ()
+    relation: Relation | None = None
+    """What is asked, for the engines that cannot follow instructions."""
 
     @model_validator(mode="after")
     def _check(self) -> Self:
@@ -39,6 +58,8 @@ class Rubric(Record):
             raise ValueError("one label must have credit 0 and one credit 1")
         if len({self.text_name, self.items_name, "question"}) < 3:
             raise ValueError("text_name and items_name must differ, and not be 'question'")
+        if unknown := {example.label for example in self.examples} - self.credits.keys():
+            raise ValueError(f"an example has the label '{min(unknown)}', and the rubric does not")
         return self
 
     @property
@@ -53,4 +74,4 @@ class Rubric(Record):
     @property
     def hash(self) -> str:
         # Defaults are left out so that a field added later does not empty users' caches.
-        return digest(self.model_dump(exclude_defaults=True), 8)
+        return digest(self.model_dump(exclude={"relation"}, exclude_defaults=True), 8)

@@ -2,6 +2,7 @@
 
 from nuggetjudge.records.base import Record
 from nuggetjudge.records.inputs import Gold
+from nuggetjudge.records.judgment import JudgeStep, Vote
 from nuggetjudge.records.rubric import Rubric
 
 
@@ -18,6 +19,8 @@ class Classify(Record):
     text: str
     items: tuple[Item, ...]
     query: str = ""
+    material: tuple[tuple[str, str], ...] = ()
+    """More to read, by name."""
     topic: str = ""
     """Only so that a fitted engine can use a head that has not seen it."""
     repeat: int = 0
@@ -28,8 +31,6 @@ class Generate(Classify):
     """Label the given items, if any, and write a list of further labelled entries."""
 
     items: tuple[Item, ...] = ()
-    material: tuple[tuple[str, str], ...] = ()
-    """More to read, by name."""
     further: str | None = None
     """Where items are given, the one label that further entries have and the items cannot."""
     gold: Gold | None = None
@@ -59,6 +60,10 @@ class Verdict(Record):
     evidence: str | None = None
     """A piece of the text, to the letter."""
     probabilities: dict[str, float] | None = None
+    unsupported: tuple[str, ...] = ()
+    """The pieces of the item, to the letter, that the text lacks or contradicts."""
+    steps: tuple[JudgeStep, ...] = ()
+    votes: tuple[Vote, ...] = ()
     features: dict[str, float] | None = None
     """Measurements for a head to decide on. They reach no judgment."""
     flags: tuple[str, ...] = ()

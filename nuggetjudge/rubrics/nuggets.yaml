@@ -2,6 +2,7 @@
 # Copy this file, edit it, and use it with: --judge-rubric nuggets=FILE
 format_version: 1
 name: nuggets
+relation: coverage
 text_name: answer
 items_name: nuggets
 batch_size: 10

@@ -2,6 +2,7 @@
 # Copy this file, edit it, and use it with: --judge-rubric relevance=FILE
 format_version: 1
 name: relevance
+relation: relevance
 text_name: document
 items_name: queries
 batch_size: 1

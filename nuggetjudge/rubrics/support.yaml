@@ -2,6 +2,7 @@
 # Copy this file, edit it, and use it with: --judge-rubric support=FILE
 format_version: 1
 name: support
+relation: support
 text_name: passage
 items_name: sentences
 batch_size: 10

@@ -13,10 +13,10 @@ from nuggetjudge.data.tracks import Validation, validate_run
 from nuggetjudge.engines.options import Names
 from nuggetjudge.records.errors import InputError, Warnings, log
 from nuggetjudge.records.summary import Policy
+from nuggetjudge.results.scores import Scores
 from nuggetjudge.scoring.aggregate import nothing_judged
 from nuggetjudge.scoring.calling import asynchronous, command
 from nuggetjudge.scoring.request import Request
-from nuggetjudge.scoring.result import Scores
 from nuggetjudge.scoring.scorer import score_request
 from nuggetjudge.scoring.sources import ScoreOptions
 

@@ -5,7 +5,7 @@ from collections.abc import Mapping, Sequence
 
 from nuggetjudge.records.errors import Warnings, count, some
 from nuggetjudge.records.inputs import Criterion, Inputs, Nugget
-from nuggetjudge.records.judgment import FLAG_MEANINGS, OVER_BUDGET, Judgment
+from nuggetjudge.records.judgment import CONTRADICTED, FLAG_MEANINGS, OVER_BUDGET, Judgment
 from nuggetjudge.records.summary import Mean
 from nuggetjudge.scoring.plan import Assignment
 
@@ -25,7 +25,8 @@ def warn_of_own_references(inputs: Inputs, warnings: Warnings) -> None:
 
 
 def warn_of_flags(name: str, judgments: Sequence[Judgment], warnings: Warnings) -> None:
-    for flag, number in Counter(flag for j in judgments for flag in j.flags).items():
+    flags = Counter(flag for j in judgments for flag in j.flags if flag != CONTRADICTED)
+    for flag, number in flags.items():
         warnings.add(f"{name}: {count(number, 'judgment')} {FLAG_MEANINGS.get(flag, flag)}.")
 
 

@@ -4,6 +4,7 @@ from collections import defaultdict
 from collections.abc import Mapping, Sequence
 from itertools import groupby
 
+from nuggetjudge.benchmark.rules import why_unranked
 from nuggetjudge.data.output import ScoreRow
 from nuggetjudge.engines.base import Engine
 from nuggetjudge.records.errors import Warnings
@@ -17,7 +18,6 @@ from nuggetjudge.scoring.aggregate import (
     count_statuses,
 )
 from nuggetjudge.scoring.cautions import warn_of_judgments, warn_of_means
-from nuggetjudge.scoring.fairness import why_unranked
 from nuggetjudge.scoring.plan import Assignment
 from nuggetjudge.scoring.primary import gains_by_silence, owner_of
 from nuggetjudge.scoring.signature import signature

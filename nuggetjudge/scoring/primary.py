@@ -4,8 +4,8 @@ from collections.abc import Mapping, Sequence
 from difflib import get_close_matches
 
 from nuggetjudge.judges.base import Judge, no_answer
-from nuggetjudge.judges.evidence import SHARES
-from nuggetjudge.judges.process import TOTALS
+from nuggetjudge.judges.process.evidence import SHARES
+from nuggetjudge.judges.process.judge import TOTALS
 from nuggetjudge.judges.short_answer import STRING_MEASURES
 from nuggetjudge.records.errors import InputError, some
 from nuggetjudge.records.inputs import Answer, Inputs

@@ -3,27 +3,27 @@
 from collections.abc import Sequence
 from dataclasses import replace
 
+from nuggetjudge.benchmark.rules import made_fair
 from nuggetjudge.data.gold import read_gold
-from nuggetjudge.data.inputs import read_inputs
 from nuggetjudge.data.rows import Source
 from nuggetjudge.engines import make_engine
 from nuggetjudge.engines.base import Engine
 from nuggetjudge.engines.cache import cache_root
 from nuggetjudge.judges import judge_named
 from nuggetjudge.judges.base import Rounds
+from nuggetjudge.judges.inputs import read_inputs
 from nuggetjudge.records.benchmark import Benchmark
 from nuggetjudge.records.errors import InputError, Warnings, some
 from nuggetjudge.records.inputs import Inputs
 from nuggetjudge.records.summary import Policy, Summary
 from nuggetjudge.records.tasks import Usage
+from nuggetjudge.results.scores import Scores
 from nuggetjudge.scoring.ask import ask, estimate
 from nuggetjudge.scoring.cautions import warn_of_own_references
-from nuggetjudge.scoring.fairness import made_fair
 from nuggetjudge.scoring.leaderboard import summarise, summarise_dry_run
 from nuggetjudge.scoring.plan import Assignment, load_judges, plan
 from nuggetjudge.scoring.primary import owner_of
 from nuggetjudge.scoring.request import Request
-from nuggetjudge.scoring.result import Scores
 from nuggetjudge.scoring.signature import version_of
 from nuggetjudge.scoring.sources import with_pages, with_ratings
 from nuggetjudge.scoring.trust import CalibrationStore

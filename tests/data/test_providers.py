@@ -5,7 +5,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 import nuggetjudge
-from nuggetjudge.data.inputs import read_inputs
+from nuggetjudge.judges.inputs import read_inputs
 from nuggetjudge.records.errors import Warnings
 from tests.helpers import cli, warned, write_jsonl
 

@@ -5,7 +5,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from nuggetjudge import InputError, score
-from nuggetjudge.data.credibility.rating import Cited, Rater
+from nuggetjudge.judges.credibility.rating import Cited, Rater
 from tests.helpers import cited, warned
 from tests.standin import Say
 

@@ -9,8 +9,8 @@ from pathlib import Path
 import pytest
 
 from tests.helpers import ROOT, read_jsonl
-from tests.integrations.serving import Service
 from tests.released import surface
+from tests.service.serving import Service
 
 RELEASED = read_jsonl(Path(__file__).with_name("surface-v1.jsonl"))
 ROUTES = {

@@ -12,13 +12,13 @@ import numpy as np
 
 from nuggetjudge.calibration.resampling import Array, Replicates, ratio
 from nuggetjudge.calibration.whole.base import WholeStudy
-from nuggetjudge.data.credibility.address import address
-from nuggetjudge.data.credibility.kinds import kind_by_suffix, named_site
-from nuggetjudge.data.credibility.published import LIN, Lists, load_lists, read_list
-from nuggetjudge.data.credibility.rating import Cited, Rater
 from nuggetjudge.data.fields import Row, Shape
 from nuggetjudge.data.rows import read_rows
 from nuggetjudge.engines.base import Engine
+from nuggetjudge.judges.credibility.address import address
+from nuggetjudge.judges.credibility.kinds import kind_by_suffix, named_site
+from nuggetjudge.judges.credibility.published import LIN, Lists, load_lists, read_list
+from nuggetjudge.judges.credibility.rating import Cited, Rater
 from nuggetjudge.records.calibration import Published, RaterAgreement, Statistic
 from nuggetjudge.records.tasks import Usage
 

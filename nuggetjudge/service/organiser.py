@@ -6,11 +6,11 @@ from pathlib import Path
 
 from nuggetjudge.data.benchmark import read_benchmark
 from nuggetjudge.data.files import write_files
-from nuggetjudge.integrations.service.store import Store
 from nuggetjudge.records.errors import InputError
 from nuggetjudge.report.terminal import table
+from nuggetjudge.results.scores import Scores
 from nuggetjudge.scoring.calling import settings
-from nuggetjudge.scoring.result import Scores
+from nuggetjudge.service.store import Store
 
 
 def state_path(benchmark: Path | str | None, state: Path | str | None) -> Path | None:

@@ -17,18 +17,18 @@ from nuggetjudge.engines.base import Solver
 from nuggetjudge.engines.cache import cache_root
 from nuggetjudge.engines.llm.budget import Budget
 from nuggetjudge.engines.options import EngineOptions, Positive
-from nuggetjudge.integrations.service.board import Board
-from nuggetjudge.integrations.service.contest import Contest
-from nuggetjudge.integrations.service.direct import DirectScoring
-from nuggetjudge.integrations.service.messages import Sizes, log
-from nuggetjudge.integrations.service.organiser import state_path
-from nuggetjudge.integrations.service.store import Store
-from nuggetjudge.integrations.service.worker import Worker
 from nuggetjudge.records import errors
 from nuggetjudge.records.errors import InputError, missing_extra
 from nuggetjudge.scoring.calling import command
 from nuggetjudge.scoring.request import Request
 from nuggetjudge.scoring.sources import ScoreOptions
+from nuggetjudge.service.board import Board
+from nuggetjudge.service.contest import Contest
+from nuggetjudge.service.direct import DirectScoring
+from nuggetjudge.service.messages import Sizes, log
+from nuggetjudge.service.organiser import state_path
+from nuggetjudge.service.store import Store
+from nuggetjudge.service.worker import Worker
 
 Address = ipaddress.IPv4Address | ipaddress.IPv6Address
 
@@ -53,8 +53,8 @@ def serve(
         raise missing_extra("serve", "serve")
     import uvicorn
 
-    from nuggetjudge.integrations.service.access import Access
-    from nuggetjudge.integrations.service.app import add_benchmark, make_app
+    from nuggetjudge.service.access import Access
+    from nuggetjudge.service.app import add_benchmark, make_app
 
     address, sizes = _address(host), Sizes(int(max_mb * 2**20), max_answers, max_items)
     given = Request({}, _for_serving(options), model=model)

@@ -1,11 +1,10 @@
 """What a benchmark does to answers and ranks, so that gaming the judge does not pay."""
 
 import re
-from collections import Counter, defaultdict
+from collections import Counter
 from collections.abc import Collection, Iterable, Mapping, Sequence
 
-from nuggetjudge.data.fields import DOCID
-from nuggetjudge.data.passages import TEXT, passage_rows, topic_of
+from nuggetjudge.benchmark.copying import with_copied_shares
 from nuggetjudge.data.rows import Source
 from nuggetjudge.records.benchmark import Benchmark, Limits
 from nuggetjudge.records.errors import Warnings, count, some
@@ -13,8 +12,6 @@ from nuggetjudge.records.inputs import Answer, Citation, Inputs, Sentence
 from nuggetjudge.records.summary import Mean
 from nuggetjudge.text.words import length, words
 
-_COPIED_RUN = 6
-"""So many words in a row that a passage has too are copied."""
 _LONGEST_WORD = 12
 """Characters, on average over a sentence."""
 _LABELS = 20
@@ -30,7 +27,7 @@ def made_fair(
         warnings.add(f"{count(len(cut), 'answer')} cut to {limit:,} words, of {some(cut)}.")
     answers = [_fair(answer, limit, benchmark.judges) for answer in inputs.answers]
     if passages is not None:
-        answers = _with_copied_shares(answers, passages, warnings)
+        answers = list(with_copied_shares(answers, passages, warnings, rule=1))
     update = {
         "answers": tuple(answers),
         "topics": tuple(sorted({*benchmark.topics})),
@@ -117,35 +114,6 @@ def _shortened(text: str, limit: int | None) -> str:
         middle = (low + high + 1) // 2
         low, high = (middle, high) if _length(text[:middle]) <= limit else (low, middle - 1)
     return text[:low].strip()
-
-
-def _with_copied_shares(
-    answers: list[Answer], passages: Source, warnings: Warnings
-) -> list[Answer]:
-    """Against the topic's passages, cited or not, those of no topic, and all that it cites."""
-    said = [words(_said(answer.sentences or ())) for answer in answers]
-    places: dict[tuple[str, ...], list[tuple[int, int]]] = defaultdict(list)
-    for index, own in enumerate(said):
-        for start, run in enumerate(_runs(own)):
-            places[run].append((index, start))
-    cited = [{citation.docid for citation in answer.citations} for answer in answers]
-    topics, docids = {answer.topic for answer in answers}, set[str]().union(*cited)
-    copied: list[set[int]] = [set() for _ in answers]
-    for parent, row in passage_rows(passages, warnings):
-        topic, docid = topic_of(parent), row.id(DOCID)
-        if topic is None or topic in topics or docid in docids:
-            for run in places.keys() & _runs(words(row.text(TEXT))):
-                for index, start in places[run]:
-                    if topic in (None, answers[index].topic) or docid in cited[index]:
-                        copied[index].update(range(start, start + _COPIED_RUN))
-    return [
-        answer.model_copy(update={"copied": len(found) / len(own) if own else None})
-        for answer, own, found in zip(answers, said, copied, strict=True)
-    ]
-
-
-def _runs(said: list[str]) -> Iterable[tuple[str, ...]]:
-    return zip(*(said[shift:] for shift in range(_COPIED_RUN)), strict=False)
 
 
 def why_unranked(means: Mapping[str, Mean], limits: Limits | None) -> str | None:

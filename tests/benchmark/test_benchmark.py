@@ -7,8 +7,8 @@ from hypothesis import strategies as st
 
 import nuggetjudge
 from nuggetjudge import InputError, pin, score
+from tests.benchmark.cheats import HONEST
 from tests.helpers import DEMO, DEMO_ARGUMENTS, cited, cli, warned, write_jsonl
-from tests.scoring.cheats import HONEST
 
 MOON, TWO = "The Moon pulls the oceans into tides.", "Two high tides come to the coast each day."
 LONG = "Spring tides happen when the Sun and the Moon line up with the Earth."
@@ -145,8 +145,8 @@ def test_any_topic_id_survives_the_file(topics):
 
 def test_no_cheat_outranks_the_honest_run_on_the_demo():
     """`benchmarks/gaming.py` does this on NIST's topics, which takes the local judge minutes."""
+    from tests.benchmark.cheats import cheats
     from tests.helpers import read_jsonl
-    from tests.scoring.cheats import cheats
 
     cli("score", *DEMO_ARGUMENTS, "--out=first")
     honest = [row | {"run_id": HONEST} for row in read_jsonl(DEMO / "runs" / "careful.jsonl")]

@@ -9,9 +9,9 @@ import sqlite3
 import time
 from typing import Literal
 
-from nuggetjudge.integrations.service.database import Database
-from nuggetjudge.integrations.service.messages import Refusal
 from nuggetjudge.records.errors import InputError, count
+from nuggetjudge.service.database import Database
+from nuggetjudge.service.messages import Refusal
 
 LOCAL = "local"
 """Whoever asks a server that has no teams. It has no quota."""

@@ -12,10 +12,11 @@ from fastapi.responses import HTMLResponse
 from fastapi.security import HTTPBearer
 from starlette.exceptions import HTTPException
 
-from nuggetjudge.integrations.service.access import Access, read_body, unzipped
-from nuggetjudge.integrations.service.board import Board, page
-from nuggetjudge.integrations.service.direct import DirectScoring
-from nuggetjudge.integrations.service.messages import (
+from nuggetjudge.records.errors import NuggetJudgeError
+from nuggetjudge.service.access import Access, read_body, unzipped
+from nuggetjudge.service.board import Board, page
+from nuggetjudge.service.direct import DirectScoring
+from nuggetjudge.service.messages import (
     Errors,
     Job,
     Leaderboard,
@@ -24,8 +25,7 @@ from nuggetjudge.integrations.service.messages import (
     ScoreRequest,
     log,
 )
-from nuggetjudge.integrations.service.worker import Worker
-from nuggetjudge.records.errors import NuggetJudgeError
+from nuggetjudge.service.worker import Worker
 
 _AT_ONCE = 4
 """Scorings, and checks of submissions. More wait their turn."""

@@ -13,10 +13,10 @@ import pytest
 
 from nuggetjudge import InputError, Scores, pin, score
 from nuggetjudge.data.benchmark import read_benchmark
-from nuggetjudge.integrations.service import organiser
-from nuggetjudge.integrations.service.store import Store
+from nuggetjudge.service import organiser
+from nuggetjudge.service.store import Store
 from tests.helpers import DEMO, DEMO_INPUTS, cited, cli, read_jsonl, write_jsonl
-from tests.integrations.serving import Service, lines, until
+from tests.service.serving import Service, lines, until
 from tests.standin import Error, Say
 
 FACTS = {

@@ -10,10 +10,10 @@ from urllib.parse import urlencode
 
 import yaml
 
-from nuggetjudge.data.credibility.address import Address, address
 from nuggetjudge.data.fields import DOCID, Row, Shape, describe, matching_keys, plain
 from nuggetjudge.data.files import read_text
 from nuggetjudge.data.rows import Source, filled_lines, parts, read_rows
+from nuggetjudge.judges.credibility.address import Address, address
 from nuggetjudge.records.base import digest
 from nuggetjudge.records.credibility import TIERS
 from nuggetjudge.records.errors import InputError, Warnings

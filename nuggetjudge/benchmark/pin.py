@@ -6,6 +6,7 @@ from typing import Any
 
 from pydantic import ValidationError
 
+from nuggetjudge.benchmark.rules import size
 from nuggetjudge.data import output
 from nuggetjudge.data.benchmark import benchmark_lines, files_hash
 from nuggetjudge.data.files import write_files
@@ -15,10 +16,9 @@ from nuggetjudge.engines.options import Names, Positive
 from nuggetjudge.records.benchmark import Benchmark, Limits, Pinned
 from nuggetjudge.records.errors import InputError, Warnings, log, some
 from nuggetjudge.records.rubric import Share
+from nuggetjudge.results.scores import Scores
 from nuggetjudge.scoring.calling import command
-from nuggetjudge.scoring.fairness import size
 from nuggetjudge.scoring.primary import OF_LOGS
-from nuggetjudge.scoring.result import Scores
 from nuggetjudge.scoring.signature import version_of
 
 _WORDS = 400

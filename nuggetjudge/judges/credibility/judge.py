@@ -3,8 +3,8 @@
 from collections import Counter, defaultdict
 from collections.abc import Mapping, Sequence
 
-from nuggetjudge.data.credibility import Cited
 from nuggetjudge.judges.base import Case, Judge, Measures, Rounds, mean, no_answer
+from nuggetjudge.judges.credibility.rating import Cited
 from nuggetjudge.records.credibility import CREDIBLE_FROM, LOW_BELOW, POLICY, Rating, tier
 from nuggetjudge.records.inputs import Answer, Inputs
 from nuggetjudge.records.judgment import DANGLING, DEAD_LINK, RULE, Judgment, content_hash

@@ -11,8 +11,8 @@ from dataclasses import dataclass
 
 from starlette.requests import ClientDisconnect, Request
 
-from nuggetjudge.integrations.service.messages import Refusal
-from nuggetjudge.integrations.service.teams import LOCAL, Teams
+from nuggetjudge.service.messages import Refusal
+from nuggetjudge.service.teams import LOCAL, Teams
 
 _LOOPBACK_HOST = re.compile(r"(localhost|127(\.\d{1,3}){3}|\[::1\])(:\d+)?", re.IGNORECASE)
 _UPLOAD_SECONDS = 300

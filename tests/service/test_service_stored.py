@@ -5,10 +5,10 @@ from contextlib import closing
 from pathlib import Path
 
 from nuggetjudge import Scores
-from nuggetjudge.integrations.service.organiser import export
-from nuggetjudge.integrations.service.store import Store
+from nuggetjudge.service.organiser import export
+from nuggetjudge.service.store import Store
 from tests.helpers import ROOT, write_jsonl
-from tests.integrations.serving import Service
+from tests.service.serving import Service
 
 BENCHMARK = """
 model = "lexical"

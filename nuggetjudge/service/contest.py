@@ -19,15 +19,15 @@ from nuggetjudge.data.tracks import TRACKS, validate_run
 from nuggetjudge.engines import make_engine
 from nuggetjudge.engines.cache import cache_root
 from nuggetjudge.engines.llm.budget import Budget
-from nuggetjudge.integrations.service.messages import Outcome, Refusal, Sizes, text_of
-from nuggetjudge.integrations.service.store import Stage
-from nuggetjudge.integrations.service.teams import NAME, NAME_RULE
 from nuggetjudge.records.benchmark import Benchmark
 from nuggetjudge.records.errors import EngineError, InputError, Warnings, count, some
 from nuggetjudge.records.inputs import Answer
+from nuggetjudge.results.scores import Scores
 from nuggetjudge.scoring.request import Request
-from nuggetjudge.scoring.result import Scores
 from nuggetjudge.scoring.scorer import score_request
+from nuggetjudge.service.messages import Outcome, Refusal, Sizes, text_of
+from nuggetjudge.service.store import Stage
+from nuggetjudge.service.teams import NAME, NAME_RULE
 
 _SHOWN = 50
 _TOPIC_OF_DUPLICATE = re.compile(r"(?:(?<=already answers )|duplicate )topic .* \(")

@@ -5,7 +5,7 @@ import tomllib
 from functools import cache
 from pathlib import Path
 
-from nuggetjudge.data.credibility.address import Address
+from nuggetjudge.judges.credibility.address import Address
 from nuggetjudge.records.base import Record, digest
 
 _VERSION = 1

@@ -10,10 +10,10 @@ from dataclasses import dataclass
 from datetime import UTC, datetime
 from typing import Literal
 
-from nuggetjudge.integrations.service.messages import Outcome, Refusal
-from nuggetjudge.integrations.service.teams import Teams, spend
 from nuggetjudge.records.benchmark import Benchmark
 from nuggetjudge.records.errors import InputError
+from nuggetjudge.service.messages import Outcome, Refusal
+from nuggetjudge.service.teams import Teams, spend
 
 Stage = Literal["public", "all"]
 _LONGEST_WAIT = 3600

@@ -2,10 +2,10 @@
 
 import threading
 
-from nuggetjudge.integrations.service.contest import Contest
-from nuggetjudge.integrations.service.messages import log
-from nuggetjudge.integrations.service.store import Store, Submission
 from nuggetjudge.records.errors import NuggetJudgeError
+from nuggetjudge.service.contest import Contest
+from nuggetjudge.service.messages import log
+from nuggetjudge.service.store import Store, Submission
 
 _POLL_SECONDS = 0.5
 

@@ -4,8 +4,8 @@ import math
 from collections.abc import Mapping, Sequence
 from typing import get_args
 
-from nuggetjudge.judges import evidence
 from nuggetjudge.judges.base import Case, Judge, Measures, mean, no_logs
+from nuggetjudge.judges.process import evidence
 from nuggetjudge.records.base import digest
 from nuggetjudge.records.inputs import Answer, Inputs
 from nuggetjudge.records.judgment import Judgment, content_hash

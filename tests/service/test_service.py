@@ -9,12 +9,12 @@ import pytest
 from starlette.requests import Request
 
 from nuggetjudge import InputError, score
-from nuggetjudge.integrations.service import api
-from nuggetjudge.integrations.service.access import Access
-from nuggetjudge.integrations.service.messages import Refusal
-from nuggetjudge.integrations.service.store import Store
+from nuggetjudge.service import api
+from nuggetjudge.service.access import Access
+from nuggetjudge.service.messages import Refusal
+from nuggetjudge.service.store import Store
 from tests.helpers import DEMO, cited, read_jsonl
-from tests.integrations.serving import Service
+from tests.service.serving import Service
 from tests.standin import Error, Say
 
 MOON = "The Moon pulls the oceans into tides."

@@ -5,11 +5,11 @@ from dataclasses import dataclass, field
 from pathlib import Path
 from statistics import fmean
 
-from nuggetjudge.data.credibility.address import Address, address, unwrapped
-from nuggetjudge.data.credibility.kinds import Kind, kind_of, named_site, rules_hash
-from nuggetjudge.data.credibility.policy import Policy, read_policy
-from nuggetjudge.data.credibility.published import Listed, Lists, load_lists, look_up
 from nuggetjudge.data.rows import Source
+from nuggetjudge.judges.credibility.address import Address, address, unwrapped
+from nuggetjudge.judges.credibility.kinds import Kind, kind_of, named_site, rules_hash
+from nuggetjudge.judges.credibility.policy import Policy, read_policy
+from nuggetjudge.judges.credibility.published import Listed, Lists, load_lists, look_up
 from nuggetjudge.records.base import digest
 from nuggetjudge.records.credibility import KIND, LOW_BELOW, POLICY, Rating
 from nuggetjudge.records.errors import Warnings

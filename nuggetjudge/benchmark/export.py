@@ -13,9 +13,9 @@ from nuggetjudge.data import output
 from nuggetjudge.data.files import write_files
 from nuggetjudge.records.errors import InputError, log, some
 from nuggetjudge.records.summary import Standing
+from nuggetjudge.results.scores import Scores
 from nuggetjudge.scoring.api import check_output
 from nuggetjudge.scoring.calling import command
-from nuggetjudge.scoring.result import Scores
 
 
 @command("export")

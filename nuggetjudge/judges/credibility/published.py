@@ -8,11 +8,11 @@ from functools import lru_cache
 from pathlib import Path
 from statistics import fmean
 
-from nuggetjudge.data.credibility.address import Address
-from nuggetjudge.data.credibility.kinds import Kind
 from nuggetjudge.data.fields import Row, Shape
 from nuggetjudge.data.rows import read_rows
 from nuggetjudge.data.sets import OWN_FOLDER, data_set, obtain
+from nuggetjudge.judges.credibility.address import Address
+from nuggetjudge.judges.credibility.kinds import Kind
 from nuggetjudge.records.errors import InputError, Warnings
 
 LIN, CRED, WIKIPEDIA = "lin-domain-ratings", "cred-1", "wikipedia-perennial-sources"

@@ -10,16 +10,22 @@ from typing import Any
 
 from pydantic import ValidationError
 
-from nuggetjudge.data.credibility.published import CRED, LIN, WIKIPEDIA
 from nuggetjudge.data.gold import read_gold
-from nuggetjudge.data.inputs import read_inputs
 from nuggetjudge.data.json_stream import json_records
 from nuggetjudge.data.output import judgment_lines
 from nuggetjudge.data.sets import OWN_FOLDER, data_set
 from nuggetjudge.engines import make_engine
 from nuggetjudge.engines.cache import cache_root
 from nuggetjudge.engines.llm.budget import Budget
-from nuggetjudge.integrations.service.messages import (
+from nuggetjudge.judges.credibility.published import CRED, LIN, WIKIPEDIA
+from nuggetjudge.judges.inputs import read_inputs
+from nuggetjudge.records.errors import InputError, Warnings, some
+from nuggetjudge.records.judgment import OVER_BUDGET, Judgment
+from nuggetjudge.results.scores import Scores
+from nuggetjudge.scoring.request import Request
+from nuggetjudge.scoring.scorer import score_request
+from nuggetjudge.scoring.sources import ScoreOptions
+from nuggetjudge.service.messages import (
     References,
     Refusal,
     ScoreRequest,
@@ -27,12 +33,6 @@ from nuggetjudge.integrations.service.messages import (
     log,
     text_of,
 )
-from nuggetjudge.records.errors import InputError, Warnings, some
-from nuggetjudge.records.judgment import OVER_BUDGET, Judgment
-from nuggetjudge.scoring.request import Request
-from nuggetjudge.scoring.result import Scores
-from nuggetjudge.scoring.scorer import score_request
-from nuggetjudge.scoring.sources import ScoreOptions
 
 _RATINGS = (LIN, CRED, WIKIPEDIA)
 _NO_RATINGS = (

@@ -3,12 +3,12 @@
 from dataclasses import dataclass
 from html import escape
 
-from nuggetjudge.integrations.service.messages import Entry, Job, Leaderboard, Outcome
-from nuggetjudge.integrations.service.store import Store, Submission
 from nuggetjudge.judges import judge_named
 from nuggetjudge.records.benchmark import Benchmark
 from nuggetjudge.records.errors import count
 from nuggetjudge.report.html.page import ASSETS
+from nuggetjudge.service.messages import Entry, Job, Leaderboard, Outcome
+from nuggetjudge.service.store import Store, Submission
 
 _STYLE = """
 main { max-width: 80rem; margin: 2rem auto; padding: 0 1rem; }

@@ -1,0 +1,1 @@
+"""Leaderboards: pinning a scoring, the rules against gaming, and other boards' layouts."""

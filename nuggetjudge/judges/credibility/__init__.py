@@ -1,0 +1,1 @@
+"""How far cited sources can be trusted."""

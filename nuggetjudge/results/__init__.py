@@ -1,0 +1,1 @@
+"""The result of a scoring, its signatures, and the output folder."""
