@@ -1,35 +1,23 @@
-"""The command line. It parses and prints, and decides nothing. Commands import what they need."""
+"""The command line. It parses and prints, and decides nothing.
+
+A module here is a command if it has a function of its own name, or a group of them if it has an
+`app`. Each imports what it needs only when it runs, so that `--help` is quick.
+"""
 
 import logging
+import pkgutil
 import sys
+from importlib import import_module
 from typing import Annotated
 
 import typer
 
-from nuggetjudge.cli import (
-    battle,
-    cache,
-    calibrate,
-    compare,
-    correct,
-    data,
-    export,
-    extract,
-    fit,
-    gold,
-    label,
-    pin,
-    preferences,
-    read,
-    report,
-    rubric,
-    sample,
-    score,
-    serve,
-    validate,
-)
 from nuggetjudge.cli.common import BAD_INPUT
+from nuggetjudge.cli.flags import GroupedCommand
 from nuggetjudge.records.errors import NuggetJudgeError, log
+
+_FIRST = ("score", "report", "compare", "history", "extract", "questions", "calibrate", "label")
+"""In `--help`. The other commands follow by name."""
 
 app = typer.Typer(
     no_args_is_help=True,
@@ -38,29 +26,21 @@ app = typer.Typer(
     rich_markup_mode=None,
     context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 100},
 )
-for _command in (
-    score.score,
-    compare.compare,
-    extract.extract,
-    calibrate.calibrate,
-    report.report,
-    label.label,
-    sample.sample,
-    correct.correct,
-    fit.fit,
-    pin.pin,
-    export.export,
-    battle.battle,
-    serve.serve,
-    read.read,
-    preferences.preferences,
-    validate.validate,
-    data.data,
-    rubric.rubric,
-    cache.cache,
-):
-    app.command()(_command)
-app.add_typer(gold.app, name="gold")
+
+
+def _add_commands() -> None:
+    names = [module.name for module in pkgutil.iter_modules(__path__)]
+    for name in dict.fromkeys([*filter(names.__contains__, _FIRST), *names]):
+        module = import_module(f"{__name__}.{name}")
+        if group := getattr(module, "app", None):
+            for command in group.registered_commands:
+                command.cls = GroupedCommand
+            app.add_typer(group, name=name)
+        elif function := getattr(module, name, None):
+            app.command(name, cls=GroupedCommand)(function)
+
+
+_add_commands()
 
 
 def _print_version(wanted: bool) -> None:

@@ -1,26 +1,21 @@
-from typing import Annotated, Literal
-
-import typer
-
-from nuggetjudge.cli import common
+from nuggetjudge.cli.flags import command
+from nuggetjudge.options.cache import CacheOptions
 from nuggetjudge.records.errors import count
 
 
-def cache(
-    action: Annotated[Literal["info", "clear", "clear-pages"], typer.Argument()] = "info",
-    cache_dir: common.CacheDir = None,
-) -> None:
+@command(CacheOptions)
+def cache(options: CacheOptions) -> None:
     """Show the cached verdicts and fetched pages, or delete either."""
-    from nuggetjudge.engines.cache import VerdictCache
+    from nuggetjudge.engines.cache import VerdictCache, cache_root
     from nuggetjudge.fetching.snapshots import Snapshots
     from nuggetjudge.report.terminal import show
 
-    root = common.cache_folder(cache_dir)
+    root = cache_root(options.cache_dir)
     store, snapshots = VerdictCache(root), Snapshots(root)
-    if action == "clear":
+    if options.action == "clear":
         store.clear()
     # Apart from the verdicts, because a page as it once was cannot be had again.
-    if action == "clear-pages":
+    if options.action == "clear-pages":
         snapshots.clear()
     tasks, size = store.size()
     store.close()

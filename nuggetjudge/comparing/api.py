@@ -3,9 +3,7 @@
 from collections.abc import Mapping, Sequence
 from pathlib import Path
 from statistics import fmean
-from typing import Annotated
-
-from pydantic import Field
+from typing import cast
 
 from nuggetjudge.comparing import gate as gating
 from nuggetjudge.comparing.changes import changes
@@ -13,41 +11,33 @@ from nuggetjudge.comparing.paired import TIE, holm, randomisation_p, topics_need
 from nuggetjudge.comparing.rankings import reorderings, run_file_pairs
 from nuggetjudge.comparing.sides import Side, find_pairs, signature_changes
 from nuggetjudge.data.rows import PathLike
-from nuggetjudge.engines.options import Names, Seed
 from nuggetjudge.judges import judge_named
 from nuggetjudge.judges.base import Judge
 from nuggetjudge.judges.ranking_measures import split_names
+from nuggetjudge.options.compare import CompareOptions
+from nuggetjudge.options.function import public
 from nuggetjudge.records.comparison import Comparison, Difference, Move, RunPair
 from nuggetjudge.records.errors import InputError, Warnings, count, some
 from nuggetjudge.results.scores import Scores
 from nuggetjudge.scoring.aggregate import interval
-from nuggetjudge.scoring.calling import command
 
 _MOVES = 3
 
 
-@command("compare")
-def compare(
-    a: Scores | PathLike,
-    b: Scores | PathLike | None = None,
-    /,
-    *,
-    runs: Names = (),
-    measure: Names = (),
-    gate: bool = False,
-    margin: Annotated[float, Field(ge=0, allow_inf_nan=False)] | None = None,
-    allow_different_signatures: bool = False,
-    seed: Seed = 0,
-) -> Comparison:
+@public(CompareOptions)
+def compare(options: CompareOptions) -> Comparison:
     """Say what changed from `a` to `b`, which are output folders or results of `score`.
 
     Runs of the same name are paired, unless `runs` names a baseline and then others. With `gate`
     or a `margin`, the result's `passed` says whether `b` may be let through. Two retrieval
     run files need no scoring: the result then says only which topics' lists changed most.
     """
-    warnings = Warnings()
-    margin = margin or 0.0 if gate or margin is not None else None
-    measure = split_names([",".join(measure)])  # A retrieval measure's name may hold commas.
+    warnings, runs, seed = Warnings(), options.runs, options.seed
+    a, b = cast("tuple[Scores | PathLike, Scores | PathLike | None]", (options.a, options.b))
+    margin = 0.0 if options.gate and options.margin is None else options.margin
+    measure = split_names(
+        [",".join(options.measure)]
+    )  # A retrieval measure's name may hold commas.
     if files := _run_files(a, b):
         if measure or margin is not None:
             fix = "Score them with --qrels, and compare the output"
@@ -62,7 +52,7 @@ def compare(
     names = list(dict.fromkeys(judge.name for judge in judges.values()))
     if differing := signature_changes(first, second, names):
         problem = f"the signatures differ ({'; '.join(differing)})"
-        if margin is not None and not allow_different_signatures:
+        if margin is not None and not options.allow_different_signatures:
             fix = "Score both alike, or pass --allow-different-signatures"
             raise InputError(f"{problem}, so a gate would not be fair", fix=fix)
         warnings.add(f"A difference may come from the judging and not the runs: {problem}.")

@@ -1,60 +1,17 @@
-"""What every public function shares: the settings file, checked options, and an async twin."""
+"""For the public functions that have no options model yet."""
 
-import asyncio
-import difflib
 import inspect
-import re
-import threading
-import tomllib
-from collections.abc import Callable, Coroutine, Iterable
+from collections.abc import Callable, Iterable
 from functools import cache, wraps
-from pathlib import Path
 from typing import Any, ParamSpec, TypeVar, get_args, get_type_hints
 
 from pydantic import TypeAdapter, ValidationError
 
-from nuggetjudge.data.files import read_text
 from nuggetjudge.data.rows import Source
-from nuggetjudge.engines.options import EngineOptions
-from nuggetjudge.engines.workers import cancellation
-from nuggetjudge.records.errors import InputError, Warnings, log
+from nuggetjudge.engines.asynchronous import asynchronous as asynchronous
+from nuggetjudge.options.settings import SETTINGS_FILE, read_settings, unknown_option
+from nuggetjudge.records.errors import InputError, log
 
-SETTINGS_FILE = Path("nuggetjudge.toml")
-_COMMANDS = (
-    "score",
-    "validate",
-    "calibrate",
-    "sample",
-    "correct",
-    "fit",
-    "export_questions",
-    "split_gold",
-    "extract",
-    "compare",
-    "label",
-    "pin",
-    "serve",
-    "battle",
-    "export",
-    "export_preferences",
-    "rank_actions",
-    "reflect",
-)
-_OPTIONS = (
-    *EngineOptions.__annotations__,
-    *re.findall(
-        r"\w+",
-        """out topics nuggets passages gold only model use_labels judge_rubric unjudged dry_run
-        track study human judged sample repeats probes resamples seed size measure labels width
-        rubric qrels reference pool kind search max_steps max_nuggets min_grade ungraded overwrite
-        fetch refetch allow_host fetch_timeout fetch_max_mb source_policy ratings
-        runs gate margin allow_different_signatures rater port browser pairs
-        benchmark name primary max_words min_support max_copied private_topics max_pairs
-        host state format search_tools critic measures grade_holes question
-        """,
-    ),
-)
-"""Those of all commands, so that a misspelt key is told from another command's."""
 P = ParamSpec("P")
 R = TypeVar("R")
 
@@ -100,7 +57,7 @@ def _option_hints(function: Callable[..., Any]) -> dict[str, Any]:
 
 def _checked(key: str, value: object, hints: dict[str, Any], where: str) -> object:
     if key not in hints:
-        raise _unknown(key, hints, where)
+        raise unknown_option(key, hints, bool(where))
     if set(get_args(Source)) <= set(get_args(hints[key])):
         return value  # Data is checked as it is read.
     try:
@@ -111,41 +68,5 @@ def _checked(key: str, value: object, hints: dict[str, Any], where: str) -> obje
         raise InputError(problem, where=f"{place}option --{key.replace('_', '-')}") from None
 
 
-def _unknown(key: str, known: Iterable[str], where: str) -> InputError:
-    close = difflib.get_close_matches(key, list(known), 1)
-    fix = f"Did you mean '{close[0]}'?" if close else ""
-    return InputError(f"there is no option '{key}'", where=where, fix=fix)
-
-
 def settings(name: str, options: Iterable[str]) -> dict[str, Any]:
-    """A command's own table, over the keys at the top, which hold for all that have them."""
-    if not SETTINGS_FILE.is_file():
-        return {}
-    try:
-        table = tomllib.loads(read_text(SETTINGS_FILE, Warnings()))
-    except tomllib.TOMLDecodeError as error:
-        raise InputError(f"not valid TOML: {error}", where=str(SETTINGS_FILE)) from None
-    tables = {key: table.pop(key) for key in _COMMANDS if isinstance(table.get(key), dict)}
-    top = {key.replace("-", "_"): value for key, value in table.items()}
-    own = tables.get(name, {})
-    for key in top.keys() - {*options, *_OPTIONS}:
-        raise _unknown(key, _OPTIONS, str(SETTINGS_FILE))
-    shared = {key: value for key, value in top.items() if key in options}
-    return shared | {key.replace("-", "_"): value for key, value in own.items()}
-
-
-def asynchronous(function: Callable[P, R]) -> Callable[P, Coroutine[Any, Any, R]]:
-    """The same function for an event loop, which it never blocks. Cancelling it stops the work."""
-
-    @wraps(function)
-    async def call(*args: P.args, **kwargs: P.kwargs) -> R:
-        cancelled = threading.Event()
-        token = cancellation.set(cancelled)
-        try:
-            return await asyncio.to_thread(function, *args, **kwargs)
-        finally:
-            cancelled.set()
-            cancellation.reset(token)
-
-    call.__name__ = call.__qualname__ = f"a{function.__name__}"
-    return call
+    return read_settings(name, [*options])
