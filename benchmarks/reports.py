@@ -4,7 +4,7 @@ import json
 import time
 
 from benchmarks.common import report
-from nuggetjudge.data.markdown import read_report
+from nuggetjudge.data.answers.markdown import read_report
 from nuggetjudge.text.spans import sentences
 from tests.helpers import DATA
 

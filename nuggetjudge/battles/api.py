@@ -9,8 +9,8 @@ from nuggetjudge.battles.by_scores import ByScores
 from nuggetjudge.battles.referee import Referee, RubricFiles
 from nuggetjudge.battles.standings import nothing_decided, order_effects, results_of, standings
 from nuggetjudge.data import output
-from nuggetjudge.data.files import write_files
-from nuggetjudge.data.rows import Source
+from nuggetjudge.data.io.files import write_files
+from nuggetjudge.data.io.rows import Source
 from nuggetjudge.engines import is_llm, make_engine
 from nuggetjudge.engines.options import EngineOptions, Positive, Seed
 from nuggetjudge.judges.inputs import read_inputs

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from pathlib import Path
 
 from nuggetjudge.battles.referee import Referee, RubricFiles
-from nuggetjudge.data.files import read_text
+from nuggetjudge.data.io.files import read_text
 from nuggetjudge.engines.base import Engine
 from nuggetjudge.engines.llm.attempts import reply_tokens
 from nuggetjudge.engines.llm.client import Client

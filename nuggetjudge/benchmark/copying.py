@@ -3,9 +3,9 @@
 from collections import defaultdict
 from collections.abc import Iterable, Sequence
 
-from nuggetjudge.data.fields import DOCID
-from nuggetjudge.data.passages import TEXT, passage_rows, topic_of
-from nuggetjudge.data.rows import Source
+from nuggetjudge.data.io.fields import DOCID
+from nuggetjudge.data.io.rows import Source
+from nuggetjudge.data.references.passages import TEXT, passage_rows, topic_of
 from nuggetjudge.records.errors import Warnings
 from nuggetjudge.records.inputs import Answer
 from nuggetjudge.text.words import words

@@ -10,7 +10,7 @@ from statistics import fmean
 from typing import Literal
 
 from nuggetjudge.data import output
-from nuggetjudge.data.files import write_files
+from nuggetjudge.data.io.files import write_files
 from nuggetjudge.records.errors import InputError, log, some
 from nuggetjudge.records.summary import Standing
 from nuggetjudge.results.scores import Scores

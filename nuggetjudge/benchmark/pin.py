@@ -9,8 +9,8 @@ from pydantic import ValidationError
 from nuggetjudge.benchmark.rules import size
 from nuggetjudge.data import output
 from nuggetjudge.data.benchmark import benchmark_lines, files_hash
-from nuggetjudge.data.files import write_files
-from nuggetjudge.data.gold import gold_file
+from nuggetjudge.data.io.files import write_files
+from nuggetjudge.data.references.gold import gold_file
 from nuggetjudge.engines.cache import cache_root
 from nuggetjudge.engines.options import Names, Positive
 from nuggetjudge.records.benchmark import Benchmark, Limits, Pinned

@@ -5,7 +5,7 @@ from collections import Counter
 from collections.abc import Collection, Iterable, Mapping, Sequence
 
 from nuggetjudge.benchmark.copying import with_copied_shares
-from nuggetjudge.data.rows import Source
+from nuggetjudge.data.io.rows import Source
 from nuggetjudge.records.benchmark import Benchmark, Limits
 from nuggetjudge.records.errors import Warnings, count, some
 from nuggetjudge.records.inputs import Answer, Citation, Inputs, Sentence

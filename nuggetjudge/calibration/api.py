@@ -14,8 +14,8 @@ from nuggetjudge.calibration.studies import load_study, study_named, trial
 from nuggetjudge.calibration.whole import WHOLE_STUDIES, run_whole_study
 from nuggetjudge.calibration.whole.base import Setting
 from nuggetjudge.data import output
-from nuggetjudge.data.files import write_files
-from nuggetjudge.data.rows import Source
+from nuggetjudge.data.io.files import write_files
+from nuggetjudge.data.io.rows import Source
 from nuggetjudge.engines import LOCAL, make_engine
 from nuggetjudge.engines.base import Engine
 from nuggetjudge.engines.cache import cache_root

@@ -14,9 +14,9 @@ from nuggetjudge.calibration.from_files import read_sides
 from nuggetjudge.calibration.pairing import is_bookkeeping
 from nuggetjudge.calibration.population import Population
 from nuggetjudge.calibration.sampling import RECOMMENDED_SIZE, read_sample
-from nuggetjudge.data.files import write_files
+from nuggetjudge.data.io.files import write_files
+from nuggetjudge.data.io.rows import Source
 from nuggetjudge.data.labels import peoples_files
-from nuggetjudge.data.rows import Source
 from nuggetjudge.records.calibration import Statistic
 from nuggetjudge.records.correction import CorrectedRun, Correction, Sample, SampledItem
 from nuggetjudge.records.errors import InputError, Warnings, count, some

@@ -12,8 +12,8 @@ from nuggetjudge.calibration.label_statistics import label_statistics
 from nuggetjudge.calibration.pairing import texts_differ
 from nuggetjudge.calibration.regression import Example, cross_fit
 from nuggetjudge.calibration.resampling import topic_weights
-from nuggetjudge.data.files import write_files
-from nuggetjudge.data.rows import Source
+from nuggetjudge.data.io.files import write_files
+from nuggetjudge.data.io.rows import Source
 from nuggetjudge.engines import LEXICAL, LOCAL, SHIPPED_HEADS, bare_engine, read_heads
 from nuggetjudge.engines.base import Engine
 from nuggetjudge.engines.fitted import fitted_to, measurements

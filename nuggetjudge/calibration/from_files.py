@@ -17,8 +17,8 @@ from nuggetjudge.calibration.sides import (
     side_without_loose_labels,
 )
 from nuggetjudge.data import output
+from nuggetjudge.data.io.rows import Source, parts
 from nuggetjudge.data.labels import peoples_files, read_labels
-from nuggetjudge.data.rows import Source, parts
 from nuggetjudge.engines.lexical import LexicalEngine
 from nuggetjudge.judges import JUDGES
 from nuggetjudge.judges.base import Case

@@ -5,7 +5,7 @@ from collections.abc import Iterable
 from dataclasses import dataclass
 
 from nuggetjudge.calibration.sides import Side
-from nuggetjudge.data.qrels import RELEVANCE
+from nuggetjudge.data.references.qrels import RELEVANCE
 from nuggetjudge.judges import JUDGES
 from nuggetjudge.records.judgment import RULE, Judgment, Key
 

@@ -9,7 +9,7 @@ from nuggetjudge.calibration.estimator import draw
 from nuggetjudge.calibration.population import Population
 from nuggetjudge.calibration.sides import cases_of
 from nuggetjudge.data import output
-from nuggetjudge.data.files import write_files
+from nuggetjudge.data.io.files import write_files
 from nuggetjudge.data.labels import sheets_in
 from nuggetjudge.data.sheet import SheetRow, labelling_sheet
 from nuggetjudge.engines.options import Positive, Seed

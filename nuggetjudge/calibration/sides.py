@@ -8,7 +8,7 @@ from pydantic import ValidationError
 
 from nuggetjudge.data import output
 from nuggetjudge.data.labels import GivenLabel, LabelFiles
-from nuggetjudge.data.qrels import RELEVANCE
+from nuggetjudge.data.references.qrels import RELEVANCE
 from nuggetjudge.judges import JUDGES
 from nuggetjudge.judges.base import Case
 from nuggetjudge.judges.pairwise import are_both_orders, over_both_orders

@@ -10,9 +10,9 @@ from pathlib import Path
 from nuggetjudge.calibration import published
 from nuggetjudge.calibration.pairing import is_bookkeeping
 from nuggetjudge.calibration.whole import WHOLE_STUDIES
-from nuggetjudge.data import claims, short_answers
+from nuggetjudge.data.datasets import claims, short_answers
+from nuggetjudge.data.datasets.sets import obtain
 from nuggetjudge.data.inputs import read_inputs
-from nuggetjudge.data.sets import obtain
 from nuggetjudge.judges import JUDGES
 from nuggetjudge.judges.base import Case, Judge
 from nuggetjudge.records.base import digest

@@ -12,7 +12,7 @@ def data(
     cache_dir: common.CacheDir = None,
 ) -> None:
     """List, download or verify the public data sets, and see whom to credit."""
-    from nuggetjudge.data.sets import data_set, data_sets, obtain
+    from nuggetjudge.data.datasets.sets import data_set, data_sets, obtain
     from nuggetjudge.report.terminal import paragraph, show
 
     root = common.cache_folder(cache_dir)

@@ -24,7 +24,7 @@ def validate(
 ) -> None:
     """Check runs against the rules of their TREC track."""
     import nuggetjudge
-    from nuggetjudge.data.files import files_in
+    from nuggetjudge.data.io.files import files_in
     from nuggetjudge.report.terminal import show
 
     valid = True

@@ -10,7 +10,7 @@ from nuggetjudge.comparing.changes import changes
 from nuggetjudge.comparing.paired import TIE, holm, randomisation_p, topics_needed
 from nuggetjudge.comparing.rankings import reorderings, run_file_pairs
 from nuggetjudge.comparing.sides import Side, find_pairs, signature_changes
-from nuggetjudge.data.rows import PathLike
+from nuggetjudge.data.io.rows import PathLike
 from nuggetjudge.judges import judge_named
 from nuggetjudge.judges.base import Judge
 from nuggetjudge.judges.ranking_measures import split_names

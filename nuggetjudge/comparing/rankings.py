@@ -3,7 +3,7 @@
 from collections.abc import Mapping, Sequence
 from pathlib import Path
 
-from nuggetjudge.data.runs import NAMED_DEPTH, SHOWN_DEPTH, read_runs, trimmed
+from nuggetjudge.data.answers.ranked import NAMED_DEPTH, SHOWN_DEPTH, read_runs, trimmed
 from nuggetjudge.records.comparison import Reordering, RunPair
 from nuggetjudge.records.errors import InputError, Warnings, count, some
 from nuggetjudge.records.inputs import Answer

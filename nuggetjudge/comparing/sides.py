@@ -6,8 +6,8 @@ from dataclasses import dataclass
 from functools import cached_property
 from pathlib import Path
 
-from nuggetjudge.data.rows import PathLike
-from nuggetjudge.data.runs import GRADED_DEPTH
+from nuggetjudge.data.answers.ranked import GRADED_DEPTH
+from nuggetjudge.data.io.rows import PathLike
 from nuggetjudge.records.errors import InputError, Warnings, some
 from nuggetjudge.records.inputs import Answer
 from nuggetjudge.records.judgment import Judgment

@@ -3,8 +3,8 @@
 from collections.abc import Iterable, Mapping
 from typing import Any
 
-from nuggetjudge.data.fields import DOCID, Row, describe
-from nuggetjudge.data.passages import TEXT
+from nuggetjudge.data.io.fields import DOCID, Row, describe
+from nuggetjudge.data.references.passages import TEXT
 from nuggetjudge.judges.process.condense import FOR_THE_CRITIC, analysed
 from nuggetjudge.records.errors import InputError
 from nuggetjudge.records.trajectory import Action, Document, Query, Step, Trajectory

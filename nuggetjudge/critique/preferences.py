@@ -6,8 +6,8 @@ from pathlib import Path
 from typing import Any, Unpack
 
 from nuggetjudge.critique.ranking import critic, ranking
-from nuggetjudge.data.files import write_files
-from nuggetjudge.data.rows import Source
+from nuggetjudge.data.io.files import write_files
+from nuggetjudge.data.io.rows import Source
 from nuggetjudge.engines import make_engine
 from nuggetjudge.engines.options import EngineOptions
 from nuggetjudge.judges.critic import History, spelt

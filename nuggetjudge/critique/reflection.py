@@ -5,7 +5,7 @@ from pathlib import Path
 from typing import Unpack
 
 from nuggetjudge.critique.given import Texts, as_documents
-from nuggetjudge.data.markdown import read_report
+from nuggetjudge.data.answers.markdown import read_report
 from nuggetjudge.engines import make_engine
 from nuggetjudge.engines.base import Engine
 from nuggetjudge.engines.options import EngineOptions

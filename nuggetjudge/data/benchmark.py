@@ -10,7 +10,7 @@ from typing import TypeVar
 
 from pydantic import ValidationError
 
-from nuggetjudge.data.files import files_in, open_bytes, read_text
+from nuggetjudge.data.io.files import files_in, open_bytes, read_text
 from nuggetjudge.records.benchmark import FORMAT_VERSION, Benchmark, Pinned
 from nuggetjudge.records.errors import InputError, Warnings
 

@@ -3,16 +3,16 @@
 from collections import defaultdict
 from collections.abc import Callable, Sequence
 
-from nuggetjudge.data.answers import read_answers
-from nuggetjudge.data.criteria import read_criteria
-from nuggetjudge.data.gold import QuestionJoin
-from nuggetjudge.data.nuggets import nuggets_inside, read_nuggets
-from nuggetjudge.data.passages import read_cited_passages
-from nuggetjudge.data.prose import citable_ids, with_sentences
-from nuggetjudge.data.qrels import read_qrels
-from nuggetjudge.data.rows import Source
-from nuggetjudge.data.runs import GRADED_DEPTH, SHOWN_DEPTH, read_runs, trimmed
-from nuggetjudge.data.topics import read_topics
+from nuggetjudge.data.answers.prose import citable_ids, with_sentences
+from nuggetjudge.data.answers.ranked import GRADED_DEPTH, SHOWN_DEPTH, read_runs, trimmed
+from nuggetjudge.data.answers.reading import read_answers
+from nuggetjudge.data.io.rows import Source
+from nuggetjudge.data.references.criteria import read_criteria
+from nuggetjudge.data.references.gold import QuestionJoin
+from nuggetjudge.data.references.nuggets import nuggets_inside, read_nuggets
+from nuggetjudge.data.references.passages import read_cited_passages
+from nuggetjudge.data.references.qrels import read_qrels
+from nuggetjudge.data.references.topics import read_topics
 from nuggetjudge.records.errors import Warnings
 from nuggetjudge.records.inputs import Answer, Gold, Inputs, Nugget, Passage
 

@@ -9,7 +9,7 @@ from pathlib import Path
 
 from pydantic import ValidationError
 
-from nuggetjudge.data.files import open_bytes
+from nuggetjudge.data.io.files import open_bytes
 from nuggetjudge.records.base import digest
 from nuggetjudge.records.errors import InputError, Warnings
 from nuggetjudge.records.judgment import Judgment

@@ -8,12 +8,12 @@ from itertools import islice
 from pathlib import Path
 
 from nuggetjudge.data import journal, output
-from nuggetjudge.data.answers import ANSWER
-from nuggetjudge.data.fields import ANY_TOPIC, DOCID, RUN, Names, Row, Shape, plain
-from nuggetjudge.data.files import files_in
+from nuggetjudge.data.answers.reading import ANSWER
 from nuggetjudge.data.inputs import read_inputs
-from nuggetjudge.data.qrels import RELEVANCE
-from nuggetjudge.data.rows import Source, filled_lines, parts, read_rows
+from nuggetjudge.data.io.fields import ANY_TOPIC, DOCID, RUN, Names, Row, Shape, plain
+from nuggetjudge.data.io.files import files_in
+from nuggetjudge.data.io.rows import Source, filled_lines, parts, read_rows
+from nuggetjudge.data.references.qrels import RELEVANCE
 from nuggetjudge.records.errors import InputError, Warnings
 from nuggetjudge.records.inputs import Inputs
 from nuggetjudge.records.judgment import Judgment

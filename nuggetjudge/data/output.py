@@ -7,10 +7,10 @@ from typing import NamedTuple, TypeVar
 
 from pydantic import BaseModel, ValidationError
 
-from nuggetjudge.data.fields import ANY_TOPIC, Shape
-from nuggetjudge.data.files import open_bytes, write_files
-from nuggetjudge.data.qrels import qrels_lines
-from nuggetjudge.data.rows import Source, read_rows
+from nuggetjudge.data.io.fields import ANY_TOPIC, Shape
+from nuggetjudge.data.io.files import open_bytes, write_files
+from nuggetjudge.data.io.rows import Source, read_rows
+from nuggetjudge.data.references.qrels import qrels_lines
 from nuggetjudge.records.benchmark import Settings
 from nuggetjudge.records.errors import InputError, Warnings
 from nuggetjudge.records.inputs import Inputs

@@ -4,7 +4,7 @@ import io
 from collections.abc import Sequence
 from dataclasses import dataclass
 
-from nuggetjudge.data.tables import TEXT_STAYS_TEXT
+from nuggetjudge.data.io.tables import TEXT_STAYS_TEXT
 from nuggetjudge.records.judgment import Judgment
 from nuggetjudge.records.rubric import Rubric
 from nuggetjudge.text.spans import windows

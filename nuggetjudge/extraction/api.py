@@ -7,12 +7,12 @@ from contextlib import suppress
 from pathlib import Path
 from typing import Literal, Unpack
 
-from nuggetjudge.data.files import check_writable, write_files
-from nuggetjudge.data.nugget_files import nugget_file
+from nuggetjudge.data.io.files import check_writable, write_files
+from nuggetjudge.data.io.rows import Source
 from nuggetjudge.data.output import read_json
-from nuggetjudge.data.qrels import read_qrels
-from nuggetjudge.data.rows import Source
-from nuggetjudge.data.topics import read_topics
+from nuggetjudge.data.references.nugget_files import nugget_file
+from nuggetjudge.data.references.qrels import read_qrels
+from nuggetjudge.data.references.topics import read_topics
 from nuggetjudge.engines import LOCAL, bare_engine, is_llm
 from nuggetjudge.engines.options import Positive, SolverOptions
 from nuggetjudge.extraction import sources

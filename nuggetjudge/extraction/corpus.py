@@ -5,8 +5,8 @@ from collections.abc import Container
 
 import numpy as np
 
-from nuggetjudge.data.passages import identified_passages
-from nuggetjudge.data.rows import Source
+from nuggetjudge.data.io.rows import Source
+from nuggetjudge.data.references.passages import identified_passages
 from nuggetjudge.records.errors import InputError, Warnings, count, log
 from nuggetjudge.records.inputs import Passage
 from nuggetjudge.text.words import terms

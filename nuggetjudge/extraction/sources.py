@@ -5,11 +5,11 @@ from collections.abc import Mapping
 from dataclasses import dataclass, field
 from urllib.parse import urlsplit
 
-from nuggetjudge.data.answers import read_answers
-from nuggetjudge.data.passages import identified_passages
-from nuggetjudge.data.prose import with_sentences
-from nuggetjudge.data.qrels import Qrels
-from nuggetjudge.data.rows import Source
+from nuggetjudge.data.answers.prose import with_sentences
+from nuggetjudge.data.answers.reading import read_answers
+from nuggetjudge.data.io.rows import Source
+from nuggetjudge.data.references.passages import identified_passages
+from nuggetjudge.data.references.qrels import Qrels
 from nuggetjudge.records.errors import InputError, Warnings, count, log
 from nuggetjudge.records.inputs import Passage
 

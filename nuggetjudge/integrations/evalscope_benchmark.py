@@ -2,7 +2,7 @@
 
 from typing import Any
 
-from nuggetjudge.data.fields import QUERY, Row
+from nuggetjudge.data.io.fields import QUERY, Row
 from nuggetjudge.integrations.grader import JUDGE_OF, Grader
 from nuggetjudge.judges import JUDGES
 from nuggetjudge.records.errors import InputError, missing_extra

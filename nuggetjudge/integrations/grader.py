@@ -9,7 +9,7 @@ from typing import Any
 
 from pydantic import TypeAdapter, ValidationError
 
-from nuggetjudge.data.fields import Row
+from nuggetjudge.data.io.fields import Row
 from nuggetjudge.engines import is_llm, make_engine
 from nuggetjudge.engines.base import Engine
 from nuggetjudge.engines.cache import cache_root

@@ -6,12 +6,12 @@ from pathlib import Path
 from typing import Any
 
 from nuggetjudge.benchmark.rules import made_fair
-from nuggetjudge.data.criteria import read_criteria
-from nuggetjudge.data.gold import read_gold
-from nuggetjudge.data.nuggets import read_nuggets
-from nuggetjudge.data.passages import read_cited_passages
-from nuggetjudge.data.prose import citable_ids, with_sentences
-from nuggetjudge.data.rows import Source
+from nuggetjudge.data.answers.prose import citable_ids, with_sentences
+from nuggetjudge.data.io.rows import Source
+from nuggetjudge.data.references.criteria import read_criteria
+from nuggetjudge.data.references.gold import read_gold
+from nuggetjudge.data.references.nuggets import read_nuggets
+from nuggetjudge.data.references.passages import read_cited_passages
 from nuggetjudge.integrations.samples import Sample
 from nuggetjudge.records.benchmark import Benchmark, Limits
 from nuggetjudge.records.errors import InputError, Warnings

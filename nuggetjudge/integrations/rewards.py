@@ -7,7 +7,7 @@ import re
 from collections.abc import Mapping, Sequence
 from typing import Any, Literal, cast
 
-from nuggetjudge.data.fields import describe, unpacked
+from nuggetjudge.data.io.fields import describe, unpacked
 from nuggetjudge.integrations.grader import JUDGE_OF, Graded, Grader
 from nuggetjudge.integrations.samples import Sample
 from nuggetjudge.judges import JUDGES

@@ -4,8 +4,8 @@ from collections.abc import Mapping
 from dataclasses import dataclass
 from typing import Any
 
-from nuggetjudge.data.answers import parse_answer
-from nuggetjudge.data.fields import DOCID, QUERY, TOPIC, Names, Row, unpacked
+from nuggetjudge.data.answers.reading import parse_answer
+from nuggetjudge.data.io.fields import DOCID, QUERY, TOPIC, Names, Row, unpacked
 from nuggetjudge.records.errors import InputError, Warnings, some
 from nuggetjudge.records.inputs import Answer
 

@@ -4,7 +4,7 @@ from functools import partial
 from typing import Any
 
 from nuggetjudge.data import inputs
-from nuggetjudge.data.rows import Source
+from nuggetjudge.data.io.rows import Source
 from nuggetjudge.judges.process.condense import FOR_THE_CRITIC, PREVIEW, condensed
 from nuggetjudge.records.errors import Warnings
 from nuggetjudge.records.inputs import Inputs

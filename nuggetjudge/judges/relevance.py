@@ -4,8 +4,8 @@ from collections import defaultdict
 from collections.abc import Iterator, Mapping, Sequence
 from typing import ClassVar
 
-from nuggetjudge.data.qrels import RELEVANCE
-from nuggetjudge.data.runs import GRADED_DEPTH
+from nuggetjudge.data.answers.ranked import GRADED_DEPTH
+from nuggetjudge.data.references.qrels import RELEVANCE
 from nuggetjudge.judges.base import Case, Measures, Rounds
 from nuggetjudge.judges.ranking_measures import cutoff, evaluate
 from nuggetjudge.judges.retrieval import RankingJudge, RetrievalJudge

@@ -14,7 +14,7 @@ from pydantic import Field
 from nuggetjudge.calibration.raters import by_rater, pair_sentences, rater_pairs
 from nuggetjudge.calibration.sampling import RECOMMENDED_SIZE
 from nuggetjudge.data import output
-from nuggetjudge.data.files import check_writable, write_files
+from nuggetjudge.data.io.files import check_writable, write_files
 from nuggetjudge.engines.options import Names, Positive
 from nuggetjudge.judges import JUDGES
 from nuggetjudge.labelling.claims import claims_deck

@@ -7,7 +7,7 @@ from itertools import combinations
 from pathlib import Path
 
 from nuggetjudge.data import journal, output
-from nuggetjudge.data.runs import SHOWN_DEPTH
+from nuggetjudge.data.answers.ranked import SHOWN_DEPTH
 from nuggetjudge.judges.pairwise import PAIRWISE
 from nuggetjudge.labelling.deck import Card, Choice, Deck, Panel
 from nuggetjudge.records.base import digest

@@ -30,7 +30,7 @@ def read_settings(command: str, options: Collection[str]) -> dict[str, Any]:
     """The command's table, over the keys at the top, which hold for every command that has them."""
     if not SETTINGS_FILE.is_file():
         return {}
-    from nuggetjudge.data.files import read_text
+    from nuggetjudge.data.io.files import read_text
 
     try:
         content = tomllib.loads(read_text(SETTINGS_FILE, Warnings()))

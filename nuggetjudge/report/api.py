@@ -3,8 +3,8 @@
 from pathlib import Path
 
 from nuggetjudge.data import output
-from nuggetjudge.data.files import write_files
-from nuggetjudge.data.rows import PathLike
+from nuggetjudge.data.io.files import write_files
+from nuggetjudge.data.io.rows import PathLike
 from nuggetjudge.records.calibration import FORMAT_VERSION, Calibration
 from nuggetjudge.records.errors import InputError, Warnings, log
 from nuggetjudge.records.inputs import Inputs

@@ -6,7 +6,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING
 
 from nuggetjudge.data import output
-from nuggetjudge.data.rows import PathLike
+from nuggetjudge.data.io.rows import PathLike
 from nuggetjudge.records.benchmark import Settings
 from nuggetjudge.records.errors import InputError, Warnings, some
 from nuggetjudge.records.inputs import Inputs

@@ -5,11 +5,11 @@ from pathlib import Path
 from typing import Unpack
 
 from nuggetjudge.data import output
+from nuggetjudge.data.answers.tracks import Validation, validate_run
 from nuggetjudge.data.benchmark import read_benchmark
-from nuggetjudge.data.files import check_writable
-from nuggetjudge.data.rows import Source, parts
-from nuggetjudge.data.topics import read_topics
-from nuggetjudge.data.tracks import Validation, validate_run
+from nuggetjudge.data.io.files import check_writable
+from nuggetjudge.data.io.rows import Source, parts
+from nuggetjudge.data.references.topics import read_topics
 from nuggetjudge.engines.options import Names
 from nuggetjudge.records.errors import InputError, Warnings, log
 from nuggetjudge.records.summary import Policy

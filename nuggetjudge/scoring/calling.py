@@ -7,7 +7,7 @@ from typing import Any, ParamSpec, TypeVar, get_args, get_type_hints
 
 from pydantic import TypeAdapter, ValidationError
 
-from nuggetjudge.data.rows import Source
+from nuggetjudge.data.io.rows import Source
 from nuggetjudge.engines.asynchronous import asynchronous as asynchronous
 from nuggetjudge.options.settings import SETTINGS_FILE, read_settings, unknown_option
 from nuggetjudge.records.errors import InputError, log

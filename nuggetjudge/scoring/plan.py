@@ -4,7 +4,7 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
-from nuggetjudge.data.files import read_text
+from nuggetjudge.data.io.files import read_text
 from nuggetjudge.engines.base import Engine
 from nuggetjudge.judges import JUDGES, judge_named
 from nuggetjudge.judges.base import Judge, Rounds

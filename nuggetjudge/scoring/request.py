@@ -6,7 +6,7 @@ from pathlib import Path
 from typing import Any, cast, get_args
 
 from nuggetjudge.data.benchmark import verify
-from nuggetjudge.data.rows import Source, parts
+from nuggetjudge.data.io.rows import Source, parts
 from nuggetjudge.engines import LOCAL
 from nuggetjudge.records.benchmark import Benchmark, Pinned, Reference, Settings
 from nuggetjudge.records.errors import InputError

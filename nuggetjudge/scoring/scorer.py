@@ -4,8 +4,8 @@ from collections.abc import Sequence
 from dataclasses import replace
 
 from nuggetjudge.benchmark.rules import made_fair
-from nuggetjudge.data.gold import read_gold
-from nuggetjudge.data.rows import Source
+from nuggetjudge.data.io.rows import Source
+from nuggetjudge.data.references.gold import read_gold
 from nuggetjudge.engines import make_engine
 from nuggetjudge.engines.base import Engine
 from nuggetjudge.engines.cache import cache_root

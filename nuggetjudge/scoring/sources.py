@@ -7,7 +7,7 @@ from typing import Annotated
 from pydantic import BeforeValidator, Field
 from typing_extensions import TypedDict
 
-from nuggetjudge.data.rows import Source
+from nuggetjudge.data.io.rows import Source
 from nuggetjudge.engines.options import EngineOptions, Names
 from nuggetjudge.judges.credibility.rating import rate_sources
 from nuggetjudge.records.errors import Warnings, count

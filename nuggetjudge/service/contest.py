@@ -10,12 +10,12 @@ from dataclasses import replace
 from pathlib import Path
 
 from nuggetjudge.data import output
-from nuggetjudge.data.answers import read_answers
-from nuggetjudge.data.gold import QuestionJoin, read_gold
-from nuggetjudge.data.json_stream import JSON_START
-from nuggetjudge.data.prose import with_sentences
-from nuggetjudge.data.rows import Source
-from nuggetjudge.data.tracks import TRACKS, validate_run
+from nuggetjudge.data.answers.prose import with_sentences
+from nuggetjudge.data.answers.reading import read_answers
+from nuggetjudge.data.answers.tracks import TRACKS, validate_run
+from nuggetjudge.data.io.json_stream import JSON_START
+from nuggetjudge.data.io.rows import Source
+from nuggetjudge.data.references.gold import QuestionJoin, read_gold
 from nuggetjudge.engines import make_engine
 from nuggetjudge.engines.cache import cache_root
 from nuggetjudge.engines.llm.budget import Budget

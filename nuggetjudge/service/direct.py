@@ -10,10 +10,10 @@ from typing import Any
 
 from pydantic import ValidationError
 
-from nuggetjudge.data.gold import read_gold
-from nuggetjudge.data.json_stream import json_records
+from nuggetjudge.data.datasets.sets import OWN_FOLDER, data_set
+from nuggetjudge.data.io.json_stream import json_records
 from nuggetjudge.data.output import judgment_lines
-from nuggetjudge.data.sets import OWN_FOLDER, data_set
+from nuggetjudge.data.references.gold import read_gold
 from nuggetjudge.engines import make_engine
 from nuggetjudge.engines.cache import cache_root
 from nuggetjudge.engines.llm.budget import Budget

@@ -8,7 +8,7 @@ from typing import Any, Literal
 
 from pydantic import ConfigDict
 
-from nuggetjudge.data.files import text_chunks
+from nuggetjudge.data.io.files import text_chunks
 from nuggetjudge.records.base import Record
 from nuggetjudge.records.errors import InputError, Warnings
 from nuggetjudge.records.judgment import Judgment, Status

@@ -3,7 +3,7 @@
 import pytest
 
 from nuggetjudge import score
-from nuggetjudge.data.markdown import read_report
+from nuggetjudge.data.answers.markdown import read_report
 from tests.data.test_markdown import LIST, A, B, C, parse
 from tests.data.test_providers import chat, cites, link, read
 

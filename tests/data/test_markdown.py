@@ -2,7 +2,7 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from nuggetjudge.data.markdown import possible_ids, read_report
+from nuggetjudge.data.answers.markdown import possible_ids, read_report
 from tests.helpers import read_jsonl
 
 A, B, C = (f"https://{name}.example/p" for name in "abc")

@@ -7,8 +7,8 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from nuggetjudge import InputError, score
-from nuggetjudge.data import run_rows
-from nuggetjudge.data.answers import read_answers
+from nuggetjudge.data.answers import run_rows
+from nuggetjudge.data.answers.reading import read_answers
 from nuggetjudge.judges.inputs import read_inputs
 from nuggetjudge.records.errors import Warnings
 from tests.helpers import warned, write_jsonl

@@ -12,7 +12,7 @@ from sklearn.metrics import cohen_kappa_score
 
 from nuggetjudge import InputError, calibrate, correct, sample, score
 from nuggetjudge.data import journal
-from nuggetjudge.data.tables import csv_bytes, xlsx_bytes
+from nuggetjudge.data.io.tables import csv_bytes, xlsx_bytes
 from nuggetjudge.labelling.api import label
 from nuggetjudge.labelling.pairs import pairs_deck, wins_by_run
 from nuggetjudge.records.errors import Warnings

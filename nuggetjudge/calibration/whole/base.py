@@ -9,7 +9,7 @@ from typing import ClassVar, TypeVar
 
 from nuggetjudge.calibration.agreement import Resampler
 from nuggetjudge.calibration.resampling import Replicates, ratio
-from nuggetjudge.data.sets import obtain
+from nuggetjudge.data.datasets.sets import obtain
 from nuggetjudge.engines.base import Engine
 from nuggetjudge.engines.cache import cache_root
 from nuggetjudge.engines.options import EngineOptions

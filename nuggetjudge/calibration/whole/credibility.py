@@ -12,8 +12,8 @@ import numpy as np
 
 from nuggetjudge.calibration.resampling import Array, Replicates, ratio
 from nuggetjudge.calibration.whole.base import WholeStudy
-from nuggetjudge.data.fields import Row, Shape
-from nuggetjudge.data.rows import read_rows
+from nuggetjudge.data.io.fields import Row, Shape
+from nuggetjudge.data.io.rows import read_rows
 from nuggetjudge.engines.base import Engine
 from nuggetjudge.judges.credibility.address import address
 from nuggetjudge.judges.credibility.kinds import kind_by_suffix, named_site

@@ -5,9 +5,9 @@ from collections.abc import Mapping
 from dataclasses import dataclass
 from pathlib import Path
 
-from nuggetjudge.data.fields import Row, Shape
-from nuggetjudge.data.prose import with_sentences
-from nuggetjudge.data.rows import read_rows
+from nuggetjudge.data.answers.prose import with_sentences
+from nuggetjudge.data.io.fields import Row, Shape
+from nuggetjudge.data.io.rows import read_rows
 from nuggetjudge.extraction.sources import Material
 from nuggetjudge.records.errors import Warnings
 from nuggetjudge.records.inputs import Answer, Inputs

@@ -10,9 +10,9 @@ from urllib.parse import urlencode
 
 import yaml
 
-from nuggetjudge.data.fields import DOCID, Row, Shape, describe, matching_keys, plain
-from nuggetjudge.data.files import read_text
-from nuggetjudge.data.rows import Source, filled_lines, parts, read_rows
+from nuggetjudge.data.io.fields import DOCID, Row, Shape, describe, matching_keys, plain
+from nuggetjudge.data.io.files import read_text
+from nuggetjudge.data.io.rows import Source, filled_lines, parts, read_rows
 from nuggetjudge.judges.credibility.address import Address, address
 from nuggetjudge.records.base import digest
 from nuggetjudge.records.credibility import TIERS

@@ -8,9 +8,9 @@ from functools import lru_cache
 from pathlib import Path
 from statistics import fmean
 
-from nuggetjudge.data.fields import Row, Shape
-from nuggetjudge.data.rows import read_rows
-from nuggetjudge.data.sets import OWN_FOLDER, data_set, obtain
+from nuggetjudge.data.datasets.sets import OWN_FOLDER, data_set, obtain
+from nuggetjudge.data.io.fields import Row, Shape
+from nuggetjudge.data.io.rows import read_rows
 from nuggetjudge.judges.credibility.address import Address
 from nuggetjudge.judges.credibility.kinds import Kind
 from nuggetjudge.records.errors import InputError, Warnings

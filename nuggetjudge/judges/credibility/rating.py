@@ -5,7 +5,7 @@ from dataclasses import dataclass, field
 from pathlib import Path
 from statistics import fmean
 
-from nuggetjudge.data.rows import Source
+from nuggetjudge.data.io.rows import Source
 from nuggetjudge.judges.credibility.address import Address, address, unwrapped
 from nuggetjudge.judges.credibility.kinds import Kind, kind_of, named_site, rules_hash
 from nuggetjudge.judges.credibility.policy import Policy, read_policy

@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from functools import lru_cache
 
-from nuggetjudge.data.prose import citable_ids
+from nuggetjudge.data.answers.prose import citable_ids
 from nuggetjudge.records.base import digest
 from nuggetjudge.records.inputs import Answer, Nugget, Passage
 from nuggetjudge.records.trajectory import Document, Origin, Step, Trajectory

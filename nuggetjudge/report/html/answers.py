@@ -3,7 +3,7 @@
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
 
-from nuggetjudge.data.runs import GRADED_DEPTH
+from nuggetjudge.data.answers.ranked import GRADED_DEPTH
 from nuggetjudge.records.inputs import Answer, Inputs
 from nuggetjudge.records.judgment import Judgment
 

@@ -1,0 +1,1 @@
+"""What is judged: answers, providers' responses, agents' logs and ranked lists."""

@@ -1,0 +1,1 @@
+"""Files, tables and JSON as rows, whatever they are about."""
