@@ -1,7 +1,8 @@
 """Gather everything that a scoring reads."""
 
 from collections import defaultdict
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Mapping, Sequence
+from pathlib import Path
 
 from nuggetjudge.data.answers.prose import citable_ids, with_sentences
 from nuggetjudge.data.answers.ranked import GRADED_DEPTH, SHOWN_DEPTH, read_runs, trimmed
@@ -31,6 +32,8 @@ def read_inputs(
     critique: bool = False,
     headings: bool = False,
     grading: bool = False,
+    columns: Mapping[str, str] | str | None = None,
+    cache_root: Path | None = None,
     analyse: Callable[[Answer, str, Sequence[Nugget]], Answer] | None = None,
 ) -> Inputs:
     """`analyse` gets each answer with its question and nuggets, while its log is still whole."""

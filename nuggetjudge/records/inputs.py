@@ -1,5 +1,6 @@
 """What is judged, and what it is judged against."""
 
+from collections.abc import Sequence
 from typing import Literal
 
 from nuggetjudge.records.base import Record
@@ -62,6 +63,8 @@ class Passage(Record):
     text: str
     title: str = ""
     url: str = ""
+    document: bool = False
+    """A whole file, cited by its name, of which a judge reads the best parts."""
 
     @property
     def shown(self) -> str:
@@ -90,10 +93,23 @@ class Gold(Record):
 
 
 class Turn(Record):
-    """One message of a conversation."""
+    """What the assistant said in a conversation, after what the user said."""
 
-    role: Literal["user", "assistant"]
-    text: str
+    query: str = ""
+    text: str = ""
+    start: int = 0
+    end: int = 0
+    """With `start`, its range in the answer's sentences."""
+    contexts: tuple[str, ...] = ()
+    """The ids of the answer's contexts that were retrieved for this turn."""
+
+
+def dialogue(turns: Sequence[Turn]) -> str:
+    """The question that the last turn answers: all that was said before it."""
+    if len(turns) == 1:
+        return turns[0].query
+    lines = [line for t in turns for line in (f"User: {t.query}", f"Assistant: {t.text}")]
+    return "\n".join(line for line in lines[:-1] if not line.endswith(": "))
 
 
 class Answer(Record):
@@ -105,6 +121,8 @@ class Answer(Record):
     """None for running text that is not yet read as a report."""
     body: str | None = None
     """The text without its source list, if it has one."""
+    unread_words: int = 0
+    """Words in code blocks, formulas and comments, which are in no sentence."""
     sources: tuple[str, ...] = ()
     """What is listed beside running text, for its markers to count into."""
     anchors: tuple[tuple[int, int, str], ...] = ()
@@ -121,7 +139,7 @@ class Answer(Record):
     reference: str = ""
     """A right answer, to compare with."""
     turns: tuple[Turn, ...] = ()
-    """The whole conversation, where the assistant has several turns."""
+    """Only where the assistant has several. `text`, `sentences` and `contexts` span them all."""
     columns: dict[str, str] = {}
     """The row's other short fields, such as a category, by which scores can be sliced."""
     corrections: tuple[str, ...] = ()
@@ -147,6 +165,17 @@ class Answer(Record):
     def prose(self) -> str:
         """What the answer itself says: the titles of its sources earn nothing."""
         return self.text if self.body is None else self.body
+
+    def turns_until(self, sentence: int) -> tuple[Turn, ...]:
+        """The turns up to and including the one that holds this sentence."""
+        ends = (number for number, turn in enumerate(self.turns, 1) if sentence < turn.end)
+        return self.turns[: next(ends, None)]
+
+    def contexts_at(self, sentence: int) -> tuple[Passage, ...] | None:
+        """The contexts that had been retrieved when this sentence was said."""
+        later = {docid for turn in self.turns for docid in turn.contexts}
+        later.difference_update(*(turn.contexts for turn in self.turns_until(sentence)))
+        return self.contexts and tuple(c for c in self.contexts if c.docid not in later)
 
 
 class Inputs(Record):
@@ -185,14 +214,18 @@ class Inputs(Record):
     def query(self, answer: Answer) -> str:
         return self.queries.get(answer.topic) or answer.query
 
+    def query_at(self, answer: Answer, sentence: int) -> str:
+        """The question that a sentence answers. In a conversation it is the turns before it."""
+        return dialogue(answer.turns_until(sentence)) if answer.turns else self.query(answer)
+
     def passage(self, answer: Answer, docid: str) -> tuple[str, Passage] | None:
         """A cited text, after where it comes from: `passages`, `fetched` or `run`."""
-        if given := self.passages.get(answer.topic, {}).get(docid):
-            return "passages", given
+        if (listed := self.passages.get(answer.topic, {}).get(docid)) and listed.text:
+            return "passages", listed
         if (page := self.pages.get(self.url(answer, docid))) and page.text:
             return "fetched", Passage(docid=docid, text=page.text, title=page.title, url=page.url)
-        own = answer.passages.get(docid)
-        return ("run", own) if own and own.text else None
+        quoted = answer.passages.get(docid)
+        return ("run", quoted) if quoted and quoted.text else None
 
     def url(self, answer: Answer, docid: str) -> str:
         """The address of what is cited, or nothing."""

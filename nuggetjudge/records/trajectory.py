@@ -13,6 +13,8 @@ class Document(Record):
     """Its id or URL, where the log has one."""
     title: str = ""
     text: str = ""
+    url: str = ""
+    """Its address, where its id is something else."""
 
 
 class Action(Record):
