@@ -17,6 +17,8 @@ from nuggetjudge.records.judgment import Judgment
 LABELS, PREFERENCES = "labels", "preferences"
 """Folders of journals, inside an output folder."""
 FORMAT_VERSION = 1
+RESTORED = "restored by undo"
+"""The `reason` of a line that undoes a label by repeating the one before it."""
 _START = '{"format_version":'
 """Of every line. It cannot stand inside one, where quotation marks are escaped."""
 _MEND = "Mend or remove the line"
@@ -69,13 +71,20 @@ def _sync_folders(*folders: Path) -> None:
 
 def read_journals(paths: Iterable[Path], warnings: Warnings) -> list[Judgment]:
     """Each rater's last word on each text, oldest first, without what was taken back."""
-    latest: dict[object, Judgment] = {}
+    return [labels[-1] for labels in read_histories(paths, warnings)]
+
+
+def read_histories(paths: Iterable[Path], warnings: Warnings) -> list[list[Judgment]]:
+    """The same labels, each after the earlier ones that it replaced and that undo can restore."""
+    histories: dict[object, list[Judgment]] = {}
     for path in paths:
         for judgment in _entries(path, warnings):
             place = judgment.rater, judgment.key, judgment.content_hash
-            latest.pop(place, None)
-            latest[place] = judgment
-    return [judgment for judgment in latest.values() if judgment.value is not None]
+            earlier = histories.pop(place, [])
+            if judgment.value is not None:
+                kept = earlier[:-2] if judgment.reason == RESTORED else earlier
+                histories[place] = [*kept, judgment]
+    return list(histories.values())
 
 
 def _entries(path: Path, warnings: Warnings) -> Iterator[Judgment]:

@@ -18,7 +18,7 @@ from nuggetjudge.data.io.files import check_writable, write_files
 from nuggetjudge.engines.options import Names, Positive
 from nuggetjudge.judges import JUDGES
 from nuggetjudge.labelling.claims import claims_deck
-from nuggetjudge.labelling.deck import Sitting
+from nuggetjudge.labelling.deck import Session
 from nuggetjudge.labelling.pairs import pairs_deck, wins_by_run
 from nuggetjudge.labelling.server import LabelServer
 from nuggetjudge.records.errors import InputError, Warnings
@@ -56,19 +56,19 @@ def label(
         if pairs
         else claims_deck(folder, size, measure, judge_rubric or {}, warnings)
     )
-    sitting = Sitting(deck, folder, rater, warnings)
+    session = Session(deck, folder, rater, warnings)
     shown: list[Labelling] = []
 
     def conclude() -> None:
-        result = _result(sitting, pairs)
+        result = _result(session, pairs)
         if result.raters and result not in shown[-1:]:
             shown.append(result)
             content = [result.model_dump_json(indent=1), "\n"]
             write_files(folder, {f"{deck.mode}-summary.json": content})
-            show("", *_result_lines(result), *_next_steps(sitting, folder))
+            show("", *_result_lines(result), *_next_steps(session, folder))
 
-    progress = f"{rater} has labelled {len(sitting.labelled()):,} of {len(deck.cards):,}"
-    with LabelServer(sitting, port, conclude) as server, suppress(KeyboardInterrupt):
+    progress = f"{rater} has labelled {len(session.labelled()):,} of {len(deck.cards):,}"
+    with LabelServer(session, port, conclude) as server, suppress(KeyboardInterrupt):
         show(f"Label at {server.address}", f"{progress}. Each is saved at once; Ctrl+C stops.")
         if browser:  # A browser in the terminal would not return.
             threading.Thread(target=webbrowser.open, args=[server.address], daemon=True).start()
@@ -87,11 +87,11 @@ def _rater_name(given: str | None) -> str:
     return name
 
 
-def _result(sitting: Sitting, pairs: bool) -> Labelling:
-    saved = sitting.saved()
+def _result(session: Session, pairs: bool) -> Labelling:
+    saved = session.saved()
     raters = by_rater(saved)
     return Labelling(
-        items=len(sitting.deck.cards),
+        items=len(session.deck.cards),
         raters={name: len(own) for name, own in raters.items()},
         agreement=rater_pairs(raters),
         wins=wins_by_run(saved) if pairs else (),
@@ -109,9 +109,9 @@ def _result_lines(result: Labelling) -> list[str]:
     return lines
 
 
-def _next_steps(sitting: Sitting, folder: Path) -> list[str]:
-    lines = [f"Saved in {sitting.path.parent}"]
-    if judge := JUDGES.get(sitting.deck.cards[0].place.judge):
+def _next_steps(session: Session, folder: Path) -> list[str]:
+    lines = [f"Saved in {session.path.parent}"]
+    if judge := JUDGES.get(session.deck.cards[0].place.judge):
         own, out = shlex.quote(str(folder)), shlex.quote(str(folder / "calibration"))
         lines.append(f"Next: nuggetjudge calibrate --human {own} --judged {own} --out {out}")
         lines += [f"      nuggetjudge correct {own}"] if judge.linear else []

@@ -13,12 +13,12 @@ from typing import Any
 
 from pydantic import ConfigDict, ValidationError
 
-from nuggetjudge.labelling.deck import Sitting
+from nuggetjudge.labelling.deck import Session
 from nuggetjudge.records.base import Record
 from nuggetjudge.records.errors import InputError, log
 
 _MAX_BODY = 4096
-_OWN_HOST = re.compile(r"(127\.0\.0\.1|localhost)(:\d+)?")
+_LOOPBACK_HOST = re.compile(r"(127\.0\.0\.1|localhost)(:\d+)?")
 """With any port, which a tunnel may change."""
 _FILES = {
     "/": ("labelling/page/index.html", "text/html"),
@@ -45,6 +45,9 @@ class _Write(Record):
 
     number: int
     choice: str | None
+    """None takes a label back."""
+    undoes: str | None = None
+    """The label that the page means to take back."""
 
 
 class _Refusal(Exception):
@@ -56,8 +59,8 @@ class _Refusal(Exception):
 class LabelServer(ThreadingHTTPServer):
     request_queue_size = 64
 
-    def __init__(self, sitting: Sitting, port: int, finished: Callable[[], object]) -> None:
-        self.sitting, self.finished, self.token = sitting, finished, secrets.token_urlsafe()
+    def __init__(self, session: Session, port: int, finished: Callable[[], object]) -> None:
+        self.session, self.finished, self.token = session, finished, secrets.token_urlsafe()
         try:
             super().__init__(("127.0.0.1", port), _Handler)
         except OSError as error:
@@ -90,7 +93,7 @@ class _Handler(BaseHTTPRequestHandler):
         host = self.headers.get("Host", "")
         try:
             # Another name means that a site has pointed its own at this machine.
-            if not _OWN_HOST.fullmatch(host):
+            if not _LOOPBACK_HOST.fullmatch(host):
                 raise _Refusal(HTTPStatus.FORBIDDEN, f"Open the page at {self.server.address}")
             if self.headers.get("Origin") not in (None, f"http://{host}"):
                 raise _Refusal(HTTPStatus.FORBIDDEN, "Other sites' pages have no access")
@@ -105,7 +108,7 @@ class _Handler(BaseHTTPRequestHandler):
     def _read(self) -> None:
         path = self.path.partition("?")[0]
         if path == "/state":
-            self._json(self.server.sitting.view() | {"token": self.server.token})
+            self._json(self.server.session.view() | {"token": self.server.token})
         elif path in _FILES:
             name, kind = _FILES[path]
             self._send(files("nuggetjudge").joinpath(name).read_bytes(), kind)
@@ -113,14 +116,16 @@ class _Handler(BaseHTTPRequestHandler):
             raise _Refusal(HTTPStatus.NOT_FOUND, "There is no such page")
 
     def _write(self) -> None:
-        write, sitting = self._body(), self.server.sitting
-        cards = sitting.deck.cards
+        write, session = self._body(), self.server.session
+        cards = session.deck.cards
         if not 0 <= write.number < len(cards):
             raise _Refusal(HTTPStatus.BAD_REQUEST, "There is no such item")
         if write.choice not in (None, *cards[write.number].outcomes):
             raise _Refusal(HTTPStatus.BAD_REQUEST, "There is no such label")
-        sitting.save(write.number, write.choice)
-        view = sitting.view(write.number if write.choice is None else None)
+        if write.choice is None:
+            view = session.undo(write.number, write.undoes)
+        else:
+            view = session.label(write.number, write.choice)
         if view["card"] is None:
             self.server.finished()
         self._json(view)

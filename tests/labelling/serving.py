@@ -9,7 +9,7 @@ from pathlib import Path
 from threading import Thread, Timer
 
 from nuggetjudge.labelling.claims import claims_deck
-from nuggetjudge.labelling.deck import Sitting
+from nuggetjudge.labelling.deck import Session
 from nuggetjudge.labelling.server import LabelServer
 from nuggetjudge.records.errors import Warnings
 from tests.helpers import COMMAND
@@ -78,7 +78,7 @@ def command(*options):
 def served(rater="ann", deck=None, *, size=None, measure=None, rubrics=None):
     """The same server in a thread, which starts faster."""
     deck = deck or claims_deck(Path("out"), size, measure, rubrics or {}, Warnings())
-    with LabelServer(Sitting(deck, Path("out"), rater, Warnings()), 0, lambda: None) as server:
+    with LabelServer(Session(deck, Path("out"), rater, Warnings()), 0, lambda: None) as server:
         Thread(target=server.serve_forever, args=[0.01], daemon=True).start()
         try:
             yield Client(server.address)

@@ -5,6 +5,9 @@ import pytest
 from playwright.sync_api import expect
 
 from nuggetjudge import calibrate, correct, score
+from nuggetjudge.data import journal
+from nuggetjudge.labelling.pairs import pairs_deck
+from nuggetjudge.records.errors import Warnings
 from tests.browser import chromium, page  # noqa: F401
 from tests.helpers import read_jsonl
 from tests.labelling.serving import command, served
@@ -13,10 +16,13 @@ MARKUP = '<img src=x onerror=alert(1)><script>alert(2)</script>[a](javascript:al
 NUGGETS = ["tides follow moon", "storms raise seas", "salt sinks slowly"]
 
 
-def scored():
+def scored(more=""):
     answers = [
         {"run_id": run, "topic_id": topic, "query": f"Why? {MARKUP}", "answer": f"{text} {MARKUP}"}
-        for run, text in (("first", "Tides follow moon."), ("second", "Storms raise seas."))
+        for run, text in (
+            ("first", f"Tides follow moon.{more}"),
+            ("second", f"Storms raise seas.{more}"),
+        )
         for topic in "st"
     ]
     score(answers, nuggets=dict.fromkeys("st", NUGGETS), model="lexical", out="out")
@@ -24,7 +30,12 @@ def scored():
 
 def press(page, key, count):  # noqa: F811
     page.keyboard.press(key)
+    settled(page, count)
+
+
+def settled(page, count):  # noqa: F811
     expect(page.locator("#count")).to_have_text(count)
+    page.wait_for_selector("#choices[aria-busy=false]", state="attached")
 
 
 def test_from_the_keyboard_to_a_calibration(page):  # noqa: F811
@@ -81,8 +92,71 @@ def test_a_label_that_is_not_saved_is_not_acknowledged(page):  # noqa: F811
         expect(page.locator("#count")).to_have_text("0 of 12")
         Path("out/labels").write_text("in the way")
         page.keyboard.press("1")
-        expect(page.get_by_role("alert")).to_contain_text("Not saved")
+        expect(page.locator("#problem")).to_contain_text("Not saved")
         assert "500" in page.problems.pop()
         Path("out/labels").unlink()
         press(page, "1", "1 of 12")
         expect(page.locator("#problem")).to_be_hidden()
+
+
+@pytest.fixture(params=["labels", "preferences"])
+def either(request):
+    """A server of either kind, with answers long enough to scroll."""
+    scored("\nMore." * 100)
+    pairs = request.param == "preferences"
+    with served(deck=pairs and pairs_deck(Path("out"), None, 50, "ann", Warnings())) as server:
+        server.journal = Path("out", request.param, "ann.jsonl")
+        server.total = server.state()["total"]
+        yield server
+
+
+def test_only_a_deliberate_press_saves(page, either):  # noqa: F811
+    page.goto(either.address)
+    for button, done, lines in (("#choices button", 1, 1), ("#undo", 0, 2)):
+        page.locator(button).first.click()
+        settled(page, f"{done} of {either.total}")
+        page.keyboard.press("Enter")
+        page.keyboard.press("Space")
+        page.wait_for_function("() => scrollY > 400")
+        assert len(read_jsonl(either.journal)) == lines
+
+    page.evaluate("""async () => {
+      for (const key of "13") {
+        document.dispatchEvent(new KeyboardEvent("keydown", { key }));
+        await new Promise((done) => setTimeout(done, 90));
+      }
+    }""")
+    settled(page, f"1 of {either.total}")
+    press(page, "1", f"2 of {either.total}")
+    page.locator("#undo").dblclick(delay=150)
+    settled(page, f"1 of {either.total}")
+    assert len(read_jsonl(either.journal)) == 5
+
+    page.locator("#choices button").last.press("Enter")
+    settled(page, f"2 of {either.total}")
+
+
+def test_a_stale_tab_loses_no_label(page, either):  # noqa: F811
+    def saved():
+        return [j.label for j in journal.read_journals([either.journal], Warnings())]
+
+    first, _, last = (choice["name"] for choice in either.state()["choices"])
+    page.goto(either.address)
+    settled(page, f"0 of {either.total}")
+    either.label(0, first)
+    original = saved()
+    page.keyboard.press("3")
+    expect(page.locator("#notice")).to_contain_text(f"already labelled “{first}”")
+    settled(page, f"1 of {either.total}")
+    assert saved() != original
+    page.keyboard.press("u")
+    expect(page.locator("#notice")).to_contain_text(f"earlier label again: “{first}”")
+    settled(page, f"1 of {either.total}")
+    assert saved() == original
+
+    either.label(0, last)
+    changed = saved()
+    page.keyboard.press("u")
+    expect(page.locator("#notice")).to_contain_text("Nothing was undone")
+    assert saved() == changed
+    assert [either.label(0, None)["done"] for _ in range(2)] == [1, 0]

@@ -3,9 +3,10 @@
 
 const KEYS = "1234567890abcdefghijklmnopqrst";
 const ARROWS = { ArrowLeft: "left", ArrowRight: "right" };
+const PAUSE_MS = 250;
 const byId = (id) => document.getElementById(id);
 const labelledHere = []; // Undo takes back this tab's labels before any other tab's.
-let view, token, waiting = false;
+let view, token;
 
 function element(tag, className, ...children) {
   const made = Object.assign(document.createElement(tag), { className });
@@ -18,7 +19,7 @@ function choiceButton({ name, meaning }, index) {
   const title = element("span", "name", element("kbd", "", key), name);
   const button = element("button", "", title, element("span", "meaning muted small", meaning));
   button.setAttribute("aria-keyshortcuts", key);
-  button.addEventListener("click", (event) => event.detail < 2 && choose(name));
+  onPress(button, () => choose(name));
   return button;
 }
 
@@ -52,6 +53,7 @@ function render() {
   byId("question").textContent = card?.question ?? "";
   byId("question").classList.toggle("long", card?.question.length > 160);
   byId("panels").replaceChildren(...(card?.panels ?? []).map(panel));
+  document.querySelector("main").focus({ preventScroll: true });
   window.scrollTo(0, 0);
 }
 
@@ -64,50 +66,65 @@ async function request(path, options) {
   return reply;
 }
 
-function complain(problem) {
-  Object.assign(byId("problem"), { textContent: problem, hidden: !problem });
+function announce(id, text) {
+  Object.assign(byId(id), { textContent: text, hidden: !text });
 }
 
-// The page moves on only once the label is on the disk. Keys pressed until then are dropped,
-// since they would label an item that nobody has seen.
-async function save(number, choice, status) {
-  waiting = true;
+function setBusy(busy) {
+  byId("choices").setAttribute("aria-busy", busy);
+}
+
+// The page moves on only once the label is on the disk. Until then, and until the next item has been
+// in view for a moment, keys and clicks are dropped: they would act on an item that nobody has seen.
+async function send(body, status) {
+  if (byId("choices").getAttribute("aria-busy") === "true") return;
+  setBusy(true);
   try {
     view = await request("label", {
       method: "POST",
       headers: { "Content-Type": "application/json", "X-Token": token },
-      body: JSON.stringify({ number, choice }),
+      body: JSON.stringify(body),
     });
-    if (choice === null) labelledHere.pop();
-    else labelledHere.push(number);
-    complain("");
-    byId("status").textContent = status;
+    if (body.choice === null) labelledHere.pop();
+    else labelledHere.push(body);
+    announce("problem", "");
+    announce("notice", view.notice);
+    byId("status").textContent = view.notice ? "" : status;
     render();
+    setTimeout(setBusy, PAUSE_MS, false);
   } catch (error) {
     byId("status").textContent = "";
-    complain(`Not saved. ${error.message}.`);
-  } finally {
-    waiting = false;
+    announce("problem", `Not saved. ${error.message}.`);
+    setBusy(false);
   }
 }
 
-function choose(name) {
-  if (!waiting && view.card) save(view.card.number, name, `Saved: ${name}`);
+function choose(choice) {
+  if (view.card) send({ number: view.card.number, choice }, `Saved: ${choice}`);
 }
 
 function undo() {
-  if (!waiting && view.last !== null) save(labelledHere.at(-1) ?? view.last, null, "Taken back");
+  if (view.last === null) return;
+  const { number, choice } = labelledHere.at(-1) ?? { number: view.last, choice: view.last_choice };
+  send({ number, choice: null, undoes: choice }, "Taken back");
 }
 
-byId("undo").addEventListener("click", undo);
+/** A button that kept the focus would be pressed again by the Space that is meant to scroll. */
+function onPress(button, act) {
+  button.addEventListener("mousedown", (event) => event.preventDefault());
+  button.addEventListener("click", (event) => {
+    document.querySelector("main").focus({ preventScroll: true });
+    if (event.detail < 2) act(); // The second click of a double click does not count.
+  });
+}
+
+onPress(byId("undo"), undo);
 document.addEventListener("keydown", (event) => {
-  if (!view || event.ctrlKey || event.metaKey || event.altKey) return;
+  if (!view || event.repeat || event.ctrlKey || event.metaKey || event.altKey) return;
   const key = event.key.toLowerCase();
   const arrow = view.mode === "preferences" && !event.shiftKey ? ARROWS[event.key] : undefined;
   const name = arrow ?? view.choices.find((_, index) => KEYS[index] === key)?.name;
-  if (event.repeat) {
-    if (key === "enter") event.preventDefault(); // It would press the focused button again.
-  } else if (name) choose(name);
+  if (name) choose(name);
   else if (key === "u" || key === "backspace") undo();
 });
 
@@ -118,5 +135,5 @@ request("state").then(
     setUp();
     render();
   },
-  (error) => complain(`${error.message}.`),
+  (error) => announce("problem", `${error.message}.`),
 );
