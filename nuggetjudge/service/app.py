@@ -14,7 +14,7 @@ from starlette.exceptions import HTTPException
 
 from nuggetjudge.records.errors import NuggetJudgeError
 from nuggetjudge.service.access import Access, read_body, unzipped
-from nuggetjudge.service.board import Board, page
+from nuggetjudge.service.board import Board
 from nuggetjudge.service.direct import DirectScoring
 from nuggetjudge.service.messages import (
     Errors,
@@ -25,6 +25,7 @@ from nuggetjudge.service.messages import (
     ScoreRequest,
     log,
 )
+from nuggetjudge.service.page import page
 from nuggetjudge.service.worker import Worker
 
 _AT_ONCE = 4

@@ -85,6 +85,18 @@ class Entry(Record):
     submitted: str
     scores: dict[str, float | None]
     unranked: str | None
+    latest: bool = True
+    """False if the team has since sent another run of this name."""
+
+
+class Waiting(Record):
+    """A submission that has no score yet."""
+
+    team: str
+    run: str
+    submitted: str
+    waits_for: str
+    latest: bool
 
 
 class Leaderboard(Record):
@@ -96,6 +108,7 @@ class Leaderboard(Record):
     pending: int
     signature: dict[str, str]
     entries: list[Entry]
+    waiting: list[Waiting] = []
 
 
 class Errors(Record):
