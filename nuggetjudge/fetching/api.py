@@ -1,4 +1,4 @@
-"""Each cited page once: from its snapshot, or else from the web."""
+"""Get each cited page once: from its snapshot, or else from the web."""
 
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Sequence
@@ -51,17 +51,17 @@ def fetch_pages(
             if not offline:
                 pages[url] = Page(url=url, health=fault.health, fetched=_now(), problem=str(fault))
     found = {
-        target: kept.page
+        target: snapshot.page
         for target in spellings
         if (offline or not refetch)
-        and (kept := store.get(target.url))
-        and all(guard.allows(*host) for host in kept.private_hosts)
-        and (kept.larger_than is None or max_bytes <= kept.larger_than)
+        and (snapshot := store.get(target.url))
+        and all(guard.allows(*host) for host in snapshot.private_hosts)
+        and (snapshot.larger_than is None or max_bytes <= snapshot.larger_than)
     }
     if found:
         oldest = min(page.fetched for page in found.values())[:10]
         log.info("fetch: %s from snapshots, the oldest of %s", count(len(found), "page"), oldest)
-    missing = _hosts_in_turn(target for target in spellings if target not in found)
+    missing = _interleaved(target for target in spellings if target not in found)
     if missing and not offline:
         if not all(map(find_spec, _EXTRA)):
             raise missing_extra("fetch", "--fetch")
@@ -93,27 +93,27 @@ def _fetch(
     trip, lasting, larger_than = Trip(target, seconds), True, None
     try:
         content = visitor.read(trip)
-        got = {"health": "ok", "title": content.title, "text": content.text}
+        fields = {"health": "ok", "title": content.title, "text": content.text}
         problem = content.problem
     except Unfetched as fault:
-        got, problem, lasting = {"health": fault.health}, fault.problem, fault.lasting
+        fields, problem, lasting = {"health": fault.health}, fault.problem, fault.lasting
         larger_than = max_bytes if isinstance(fault, TooLarge) else None
     place = {"url": target.url, "final_url": trip.target.url, "fetched": _now()}
-    page = Page.model_validate({**place, **got, "problem": problem})
+    page = Page.model_validate({**place, **fields, "problem": problem})
     if lasting:
         hosts = tuple(sorted(trip.private_hosts))
         store.put(Snapshot(page=page, private_hosts=hosts, larger_than=larger_than))
     return page
 
 
-def _limit(option: str, given: float | None, default: float) -> float:
-    if given is not None and not 0 < given <= 1e6:
-        raise InputError(f"{option} cannot be {given}", fix=f"Give a number such as {default:g}")
-    return default if given is None else given
+def _limit(option: str, value: float | None, default: float) -> float:
+    if value is not None and not 0 < value <= 1e6:
+        raise InputError(f"{option} cannot be {value}", fix=f"Give a number such as {default:g}")
+    return default if value is None else value
 
 
-def _hosts_in_turn(targets: Iterable[Target]) -> list[Target]:
-    """So that the workers do not all queue for one host."""
+def _interleaved(targets: Iterable[Target]) -> list[Target]:
+    """Interleave the hosts, so that the workers do not all wait for the same one."""
     by_host = defaultdict(list)
     for target in targets:
         by_host[target.host].append(target)

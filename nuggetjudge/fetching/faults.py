@@ -1,4 +1,4 @@
-"""Why a page could not be had."""
+"""Why a page could not be fetched."""
 
 from nuggetjudge.records.page import Health
 
@@ -10,7 +10,7 @@ class Unfetched(Exception):
         super().__init__(problem)
         self.health, self.problem = health, problem
         self.lasting = lasting
-        """Asking again would most likely bring the same, so it is kept."""
+        """A retry would most likely fail in the same way, so a snapshot is stored."""
 
 
 class Refused(Unfetched):

@@ -65,7 +65,7 @@ class Guard:
         return not self._allowed.isdisjoint({(host, port), (host, None)})
 
     def endpoints(self, target: Target) -> tuple[list[Endpoint], bool]:
-        """Where to connect without resolving again, and whether that needed the user's leave."""
+        """Where to connect without resolving again, and whether the host is private."""
         try:
             found = socket.getaddrinfo(target.host, target.port, type=socket.SOCK_STREAM)
         except (OSError, ValueError):
@@ -87,18 +87,18 @@ def is_public(address: IPv4Address | IPv6Address) -> bool:
     return address.is_global and not address.is_multicast and not listed
 
 
-def _host_and_port(given: str) -> tuple[str, int | None]:
-    text = given.strip()
+def _host_and_port(host: str) -> tuple[str, int | None]:
+    text = host.strip()
     if "://" not in text:
-        bare_ipv6 = text.count(":") > 1 and "[" not in text
-        text = f"http://[{text}]" if bare_ipv6 else f"http://{text}"
+        unbracketed_ipv6 = text.count(":") > 1 and "[" not in text
+        text = f"http://[{text}]" if unbracketed_ipv6 else f"http://{text}"
     try:
         parts = parse_url(text)
     except ValueError:
         parts = None
     if not parts or not parts.host or parts.request_uri != "/" or set(parts.host) & set("*, "):
         raise InputError(
-            f"--allow-host '{given}' is not one host",
+            f"--allow-host '{host}' is not one host",
             fix="Give a name or an address, with a port if you like, as in wiki.internal:8080",
         )
     return parts.host.strip("[]"), parts.port

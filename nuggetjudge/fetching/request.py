@@ -35,7 +35,7 @@ class Reply:
     content_type: str
     location: str
     body: bytes
-    """Decompressed. It stops soon after the limit, so a longer one is not whole."""
+    """Decompressed. Reading stops soon after the limit, so a body above the limit is truncated."""
 
 
 def get(target: Target, endpoints: Sequence[Endpoint], seconds: float, limit: int) -> Reply:
@@ -50,7 +50,7 @@ def get(target: Target, endpoints: Sequence[Endpoint], seconds: float, limit: in
             raise Unfetched("failed", "the site's certificate is not trusted") from None
         broken = "connection failed" if isinstance(error, OSError) else "reply is damaged"
         raise Unfetched("failed", f"the {broken}") from None
-    # A body without a stated length looks whole when it is cut off.
+    # A body without a stated length looks complete when it is cut off.
     if time.monotonic() >= deadline:
         raise TooSlow
     return reply
@@ -82,7 +82,7 @@ def _connect(endpoints: Sequence[Endpoint], deadline: float) -> socket.socket:
 @contextmanager
 def _cut_off(connection: socket.socket, deadline: float) -> Iterator[None]:
     """A socket's timeout is for each read, which a server can renew for ever, a byte at a time."""
-    # TLS takes the original over, so the timer needs a handle of its own.
+    # TLS takes the original over, so the timer needs a separate handle.
     with connection.dup() as handle:
 
         def cut() -> None:

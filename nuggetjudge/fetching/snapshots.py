@@ -14,7 +14,7 @@ class Snapshot(Record):
     private_hosts: tuple[tuple[str, int], ...] = ()
     """The hosts and ports on the way that only --allow-host opened."""
     larger_than: int | None = None
-    """The limit in bytes that the page broke."""
+    """The size limit in bytes that the page exceeded."""
 
 
 class Snapshots:

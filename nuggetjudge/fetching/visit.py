@@ -1,4 +1,4 @@
-"""Follow an address to its page as a polite visitor: robots.txt, and one request a host."""
+"""Follow redirects to a page, obeying robots.txt and making one request at a time to a host."""
 
 import threading
 import time
@@ -22,12 +22,12 @@ _REDIRECTS = (301, 302, 303, 307, 308)
 
 @dataclass
 class Trip:
-    """The way to one page."""
+    """The state of one page's fetch, across redirects."""
 
     target: Target
-    """Where it has got to."""
+    """The current address."""
     seconds: float
-    """Left for requests. Waiting for a host's turn is not the page's fault, and is free."""
+    """The time left for requests. Waiting for a busy host does not count."""
     private_hosts: set[tuple[str, int]] = field(default_factory=set)
 
     def move(self, location: str) -> None:

@@ -15,7 +15,7 @@ GAP = "\n[…]\n"
 _PIECE = 400
 _K1, _B = 1.2, 0.5
 _SEEN = 0.5
-"""What is left of a term's worth once it is shown, so that each part of a claim gets its turn."""
+"""A term's weight is multiplied by this once it is shown, so that all of a claim is covered."""
 
 
 class _Index:
@@ -45,25 +45,25 @@ class _Index:
 
 _HUGE = 200_000
 """Characters. An index takes many times its text's memory, so few such pages are kept."""
-_usual, _huge = lru_cache(maxsize=64)(_Index), lru_cache(maxsize=4)(_Index)
+_index, _huge_index = lru_cache(maxsize=64)(_Index), lru_cache(maxsize=4)(_Index)
 
 
 def excerpt(page: str, claim: str, limit: int = 6000) -> str:
     """The page if it fits, else its parts that best match the claim, verbatim and in order."""
     if len(page) <= limit or limit < 3:
         return page[:limit]
-    index = (_huge if len(page) > _HUGE else _usual)(page, min(_PIECE, limit // 3))
+    index = (_huge_index if len(page) > _HUGE else _index)(page, min(_PIECE, limit // 3))
     rows = [row for term in sorted(set(terms(claim))) if (row := index.scores(term)) is not None]
     if not rows:
         return page[:limit]
-    scores, worth = np.array(rows), np.ones((len(rows), 1))
+    scores, weights = np.array(rows), np.ones((len(rows), 1))
     chosen: set[int] = set()
-    while (totals := (worth * scores).sum(axis=0)).any():
+    while (totals := (weights * scores).sum(axis=0)).any():
         best = int(totals.argmax())
         if len(_joined(index.pieces, chosen | {best, best + 1})) > limit:
             break
         chosen |= {best, best + 1}
-        worth[scores[:, best] > 0] *= _SEEN
+        weights[scores[:, best] > 0] *= _SEEN
         scores[:, best] = 0
     return _joined(index.pieces, chosen) or page[:limit]
 

@@ -15,8 +15,8 @@ def term_set(text: str) -> frozenset[str]:
 
 def share_within(claim: str, text: str) -> float:
     """The share of the claim's terms that the text has."""
-    own = term_set(claim)
-    return len(own & term_set(text)) / len(own) if own else 0.0
+    wanted = term_set(claim)
+    return len(wanted & term_set(text)) / len(wanted) if wanted else 0.0
 
 
 def jaccard(first: str, second: str) -> float:

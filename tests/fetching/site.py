@@ -67,7 +67,10 @@ def filler(paragraphs):
 
 
 def pdf(*lines):
-    drawing = "BT /F1 12 Tf 14 TL 50 700 Td " + " T* ".join(f"({x}) Tj" for x in lines) + " ET"
+    return drawn_pdf(f"BT /F1 12 Tf 14 TL 50 700 Td {' T* '.join(f'({x}) Tj' for x in lines)} ET")
+
+
+def drawn_pdf(drawing):
     objects = [
         "<</Type/Catalog/Pages 2 0 R>>",
         "<</Type/Pages/Kids[3 0 R]/Count 1>>",

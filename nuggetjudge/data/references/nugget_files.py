@@ -15,7 +15,7 @@ Fields = dict[str, object]
 
 def nugget_file(path: Path, topics: Mapping[str, TopicNuggets], as_rubric: bool) -> bytes:
     key, entry = ("criteria", _criterion) if as_rubric else ("nuggets", _nugget)
-    lists = {name: [*map(entry, own.nuggets)] for name, own in topics.items() if own.nuggets}
+    lists = {name: [*map(entry, topic.nuggets)] for name, topic in topics.items() if topic.nuggets}
     suffix = path.suffix.casefold()
     if suffix in (".csv", ".tsv", ".xlsx"):
         id_name = "criterion_id" if as_rubric else "nugget_id"
@@ -28,7 +28,7 @@ def nugget_file(path: Path, topics: Mapping[str, TopicNuggets], as_rubric: bool)
         if suffix == ".xlsx":
             return xlsx_bytes(rows)
         return csv_bytes(rows, "," if suffix == ".csv" else "\t")
-    records = [{"qid": name, "query": topics[name].query, key: own} for name, own in lists.items()]
+    records = [{"qid": name, "query": topics[name].query, key: lists[name]} for name in lists]
     if suffix == ".json":
         return (json.dumps(records, ensure_ascii=False, indent=1) + "\n").encode()
     return "".join(json.dumps(record, ensure_ascii=False) + "\n" for record in records).encode()
