@@ -13,7 +13,7 @@ class DataOptions(Options, command="data"):
         Literal["list", "download", "verify"],
         Flag("List the sets, download them, or check their files' hashes.", toml=False),
     ] = Field(default="list", kw_only=False)
-    names: Annotated[
-        Names, Flag("Act on these sets only.", "NAME...", repeat=True, toml=False)
-    ] = Field(default=(), kw_only=False)
+    names: Annotated[Names, Flag("Act on these sets only.", "NAME...", repeat=True, toml=False)] = (
+        Field(default=(), kw_only=False)
+    )
     cache_dir: CacheDir = None

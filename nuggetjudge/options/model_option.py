@@ -1,0 +1,99 @@
+"""`--model-option`: parameters that go to the model as they are, some of them secret."""
+
+import json
+import re
+from collections.abc import Iterable, Iterator, Mapping
+from contextlib import suppress
+from typing import Any
+
+from nuggetjudge.records.base import digest
+from nuggetjudge.records.errors import InputError
+
+_SECRET = re.compile(
+    r"(key|token|sig|signature|auth)(.id)?$|secret|password|credential|authoriz|authentic|cookie",
+    re.IGNORECASE,
+)
+_HEADERS = ("extra_headers", "headers", "default_headers")
+_RESERVED = {
+    r"model|custom_llm_provider|model_list|deployment_id": "Name the model with --model",
+    r"api_base|base_url": "Use --api-base",
+    r"(\w+_)?timeout": "Use --timeout",
+    r"num_ctx": "Use --context-tokens",
+    r"(top_)?logprobs": "Use --graded",
+    r"messages|response_format|tools|tool_choice|functions": "Give your own prompt with --template",
+    r"stream|n|\w*retr(y|ies)\w*|\w*(fallback|callback)\w*|mock_\w+|client|logger_fn|caching": (
+        "Leave it out"
+    ),
+}
+"""These would change what is asked, or of whom, behind the signature's back."""
+
+
+def parsed(pairs: Iterable[tuple[str, str]]) -> dict[str, Any]:
+    """Each value is read as JSON, else as text. A secret stays text, even if it is all digits."""
+    options: dict[str, Any] = {}
+    for name, text in pairs:
+        options[name] = text
+        with suppress(ValueError, RecursionError):
+            value = json.loads(text)
+            options[name] = text if _SECRET.search(name) and type(value) is int else value
+    return options
+
+
+def checked(options: Mapping[str, Any]) -> Mapping[str, Any]:
+    for name, value in options.items():
+        for pattern, fix in _RESERVED.items():
+            if re.fullmatch(pattern, name):
+                raise InputError(f"--model-option cannot set {name}", fix=fix)
+        if name in _HEADERS and not (
+            isinstance(value, Mapping) and all(isinstance(text, str) for text in value.values())
+        ):
+            example = f"""{name}='{{"X-Team": "search"}}'"""
+            raise InputError(f"--model-option {name} takes texts by name", fix=f"Write {example}")
+        if name in ("max_tokens", "max_completion_tokens") and not (
+            type(value) is int and value > 0
+        ):
+            raise InputError(f"--model-option {name} takes a whole number above 0")
+        if name == "temperature" and type(value) not in (int, float, type(None)):
+            raise InputError("--model-option temperature takes a number, or null for none")
+        try:
+            json.dumps(value, allow_nan=False)
+        except (TypeError, ValueError):
+            raise InputError(f"--model-option {name} is no JSON value") from None
+    return options
+
+
+def public(options: Mapping[str, Any]) -> dict[str, Any]:
+    """What may be written down. Any header might hold a secret, so none is."""
+    return {name: value for name, value in without_secrets(options).items() if name not in _HEADERS}
+
+
+def without_secrets(options: Mapping[str, Any]) -> dict[str, Any]:
+    kept = {
+        name: without_secrets(value) if isinstance(value, Mapping) else value
+        for name, value in options.items()
+        if not _is_secret(name, value)
+    }
+    return {name: value for name, value in kept.items() if value != {}}
+
+
+def hidden_values(options: Mapping[str, Any], hide_all: bool = False) -> Iterator[str]:
+    """The texts that an error message must not repeat."""
+    for name, value in options.items():
+        hide = hide_all or name in _HEADERS or _is_secret(name, value)
+        if isinstance(value, Mapping):
+            yield from hidden_values(value, hide)
+        elif hide:
+            yield from (str(value), str(value).rpartition(" ")[2])
+
+
+def signature(options: Mapping[str, Any]) -> dict[str, str]:
+    """The temperature in plain, and a hash of the other options that are no secret."""
+    rest = without_secrets(options)
+    temperature = rest.pop("temperature", 0)
+    fields = {"temperature": "default" if temperature is None else f"{temperature:g}"}
+    return fields | ({"options": digest(rest, 8)} if rest else {})
+
+
+def _is_secret(name: str, value: object) -> bool:
+    bearer = isinstance(value, str) and value.startswith(("Bearer ", "Basic ", "sk-"))
+    return bearer or bool(_SECRET.search(str(name)))
