@@ -1,24 +1,24 @@
-"""The local judge labels everything, and an LLM relabels what it is unsure of."""
+"""One engine labels everything, and a second relabels what the first is unsure of."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Sequence
 
 from nuggetjudge.engines.base import Engine
 from nuggetjudge.records.errors import Warnings
 from nuggetjudge.records.rubric import Rubric
-from nuggetjudge.records.tasks import Classify, Failure, Generate, Outcome, Usage, Verdict
-
-
-def is_unsure(probabilities: Mapping[str, float] | None, threshold: float) -> bool:
-    """By the item alone, so that nothing else in the batch decides who judges it."""
-    return probabilities is not None and max(probabilities.values()) < threshold
+from nuggetjudge.records.tasks import Generate, Outcome, Task, Usage, Verdict
+from nuggetjudge.records.tasks import is_unsure as is_unsure
 
 
 class Cascade(Engine):
-    llm = True
+    """A task that the first engine cannot do goes to the second whole."""
+
+    threshold: float
 
     def __init__(self, first: Engine, second: Engine, threshold: float) -> None:
         self.first, self.second, self.threshold = first, second, threshold
         self.name = f"{first.name}, then {second.name}"
+        self.tasks, self.relations = second.tasks, second.relations
+        self.llm, self.searches = second.llm, second.searches
 
     @property
     def usage(self) -> Usage:
@@ -26,7 +26,7 @@ class Cascade(Engine):
 
     @property
     def flags(self) -> list[str]:
-        head = self.first.flags[2:]
+        head = [] if "--head" in self.second.flags else self.first.flags[2:]
         return [*self.second.flags, "--cascade", f"{self.threshold:g}", *head]
 
     def signature(self, rubric: Rubric) -> dict[str, str]:
@@ -44,44 +44,47 @@ class Cascade(Engine):
             self.first.check(rubric, warnings)
         self.second.check(rubric, warnings)
 
-    def estimate(self, tasks: Sequence[Classify]) -> Usage:
-        """The local judge does run: it is free, and decides what would be sent."""
-        return self.second.estimate(self._doubts(tasks, self._first_outcomes(tasks)))
+    def load(self) -> None:
+        self.first.load()
+        self.second.load()
 
-    def answer(self, tasks: Sequence[Classify]) -> list[Outcome]:
-        outcomes = self._first_outcomes(tasks)
-        second = iter(self.second.answer(self._doubts(tasks, outcomes)))
-        # Where the LLM fails the item is failed, so that a rerun gives what a clean run would.
+    def estimate(self, tasks: Sequence[Task]) -> Usage:
+        """The first engine does run: it is free, and decides what would be sent."""
+        doubts = map(self._doubt, tasks, self._first_outcomes(tasks))
+        return self.second.estimate([task for task in doubts if task is not None])
+
+    def answer(self, tasks: Sequence[Task]) -> list[Outcome]:
+        firsts = self._first_outcomes(tasks)
+        doubts = list(map(self._doubt, tasks, firsts))
+        seconds = iter(self.second.answer([task for task in doubts if task is not None]))
+        # Where the second fails the item is failed, so that a rerun gives what a clean run would.
         return [
-            self._merged(task, outcome, next(second)) if any(map(self._sent, outcome)) else outcome
-            for task, outcome in zip(tasks, outcomes, strict=True)
+            first if doubt is None else self._merged(task, first, next(seconds))
+            for task, first, doubt in zip(tasks, firsts, doubts, strict=True)
         ]
 
-    def _first_outcomes(self, tasks: Sequence[Classify]) -> list[Outcome]:
-        """Under a rubric that the first engine does not know, it is unsure of everything."""
-        known = iter(self.first.answer([task for task in tasks if self.first.knows(task.rubric)]))
-        unsure = Verdict(label="", rater=self.first.name, probabilities={"": -1})
-        return [
-            next(known) if self.first.knows(task.rubric) else (unsure,) * max(len(task.items), 1)
-            for task in tasks
-        ]
+    def _first_outcomes(self, tasks: Sequence[Task]) -> list[Outcome]:
+        """Empty for a task that it cannot do."""
+        known = iter(self.first.answer([task for task in tasks if self.first.can(task)]))
+        return [next(known) if self.first.can(task) else () for task in tasks]
 
-    def _merged(self, task: Classify, first: Outcome, second: Outcome) -> Outcome:
+    def _doubt(self, task: Task, first: Outcome) -> Task | None:
+        """What is left to ask of the second engine."""
+        if not first:
+            return task
+        if not task.escalate or not any(map(self._unsure, first)):
+            return None
         if isinstance(task, Generate):
+            return task
+        return task.about(
+            item for item, r in zip(task.items, first, strict=True) if self._unsure(r)
+        )
+
+    def _merged(self, task: Task, first: Outcome, second: Outcome) -> Outcome:
+        if not first or isinstance(task, Generate):
             return second
         relabelled = iter(second)
-        return tuple(next(relabelled) if self._sent(result) else result for result in first)
+        return tuple(next(relabelled) if self._unsure(result) else result for result in first)
 
-    def _sent(self, result: Verdict | Failure) -> bool:
+    def _unsure(self, result: object) -> bool:
         return isinstance(result, Verdict) and is_unsure(result.probabilities, self.threshold)
-
-    def _doubts(self, tasks: Sequence[Classify], outcomes: Sequence[Outcome]) -> list[Classify]:
-        doubts: list[Classify] = []
-        for task, outcome in zip(tasks, outcomes, strict=True):
-            if isinstance(task, Generate):
-                doubts += [task] if any(map(self._sent, outcome)) else []
-            elif items := [
-                item for item, r in zip(task.items, outcome, strict=True) if self._sent(r)
-            ]:
-                doubts.append(task.model_copy(update={"items": tuple(items)}))
-        return doubts

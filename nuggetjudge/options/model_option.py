@@ -76,6 +76,13 @@ def without_secrets(options: Mapping[str, Any]) -> dict[str, Any]:
     return {name: value for name, value in kept.items() if value != {}}
 
 
+def holds_secret(options: Mapping[str, Any]) -> bool:
+    return any(
+        _is_secret(name, value) or (isinstance(value, Mapping) and holds_secret(value))
+        for name, value in options.items()
+    )
+
+
 def hidden_values(options: Mapping[str, Any], hide_all: bool = False) -> Iterator[str]:
     """The texts that an error message must not repeat."""
     for name, value in options.items():

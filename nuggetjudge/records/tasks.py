@@ -1,5 +1,8 @@
 """What judges ask and engines answer."""
 
+from collections.abc import Iterable, Mapping
+from typing import Any, ClassVar, Self
+
 from nuggetjudge.records.base import Record
 from nuggetjudge.records.inputs import Gold
 from nuggetjudge.records.judgment import JudgeStep, Vote
@@ -12,40 +15,62 @@ class Item(Record):
     """What came just before it, to make sense of words like "it". Never judged itself."""
 
 
-class Classify(Record):
-    """Give each item one of the rubric's labels, against one text."""
+class _Task(Record):
+    purpose: ClassVar[str]
+    """What an engine must be able to do, for the message when it cannot."""
 
     rubric: Rubric
-    text: str
-    items: tuple[Item, ...]
+    items: tuple[Item, ...] = ()
     query: str = ""
-    material: tuple[tuple[str, str], ...] = ()
-    """More to read, by name."""
     topic: str = ""
     """Only so that a fitted engine can use a head that has not seen it."""
     repeat: int = 0
     """Sets apart askings of the same thing, to measure how stable a judge is."""
+    escalate: bool = True
+    """In a cascade, False lets the first engine's verdicts stand however unsure they are."""
+
+    def about(self, items: Iterable[Item]) -> Self:
+        return self.model_copy(update={"items": tuple(items)})
+
+    def content(self) -> dict[str, Any]:
+        """What a cache key holds besides the rubric. A field at its default is left out."""
+        return self.model_dump(exclude={"rubric", "topic", "escalate"}, exclude_defaults=True)
 
 
-class Generate(Classify):
+class Classify(_Task):
+    """Give each item one of the rubric's labels, against one text."""
+
+    purpose = "label items"
+
+    text: str
+    material: tuple[tuple[str, str], ...] = ()
+    """More to read, by name."""
+
+
+class Generate(_Task):
     """Label the given items, if any, and write a list of further labelled entries."""
 
-    items: tuple[Item, ...] = ()
+    purpose = "write a list"
+
+    text: str
+    material: tuple[tuple[str, str], ...] = ()
     further: str | None = None
     """Where items are given, the one label that further entries have and the items cannot."""
     gold: Gold | None = None
-    """For engines that grade by rule."""
+    """The gold answer that the text is graded against."""
     limit: int | None = None
     """The most entries to write. With a limit, the list may also be empty."""
 
 
-class Compare(Classify):
-    """Give one label to two texts, A and B. The label's credit is A's."""
+class Compare(_Task):
+    """For each item, a point of comparison, give one label to texts A and B. The credit is A's."""
+
+    purpose = "compare two texts"
 
     texts: tuple[str, str]
-    text: str = ""
-    """Empty, because an engine may read this one in windows, and a comparison needs both whole."""
 
+
+Task = Classify | Generate | Compare
 
 NOTHING = "nothing"
 """The label of the one verdict, without a claim, that stands for an empty list."""
@@ -55,7 +80,7 @@ class Verdict(Record):
     label: str
     claim: str | None = None
     """What a `Generate` task's entry says."""
-    rater: str
+    rater: str = ""
     reason: str | None = None
     evidence: str | None = None
     """A piece of the text, to the letter."""
@@ -68,11 +93,21 @@ class Verdict(Record):
     """Measurements for a head to decide on. They reach no judgment."""
     flags: tuple[str, ...] = ()
 
+    def grade(self, rubric: Rubric) -> float:
+        """From 0 to 1: the credit to expect by the probabilities, else that of the label."""
+        chances = self.probabilities or {self.label: 1}
+        return sum(credit * chances.get(name, 0) for name, credit in rubric.credits.items())
+
+
+def is_unsure(probabilities: Mapping[str, float] | None, threshold: float) -> bool:
+    """By the item alone, so that nothing else in the batch decides who judges it."""
+    return probabilities is not None and max(probabilities.values()) < threshold
+
 
 class Failure(Record):
     """The engine has no valid verdict."""
 
-    rater: str
+    rater: str = ""
     reason: str
     flags: tuple[str, ...] = ()
 

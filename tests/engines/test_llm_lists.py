@@ -104,7 +104,8 @@ def test_none_is_one_part(server):
 
 def test_a_long_answer_is_judged_in_windows(server):
     server.behave = honest
-    result = ask(server, {0: "Peru and Mali. " + "More words here. " * 3000 + "And Chad."})
+    long = "Peru and Mali. " + "More words here. " * 3000 + "And Chad."
+    result = ask(server, {0: long}, context_tokens=8192)
     assert len(server.requests) > 1
     assert list(labels(result).values()) == ["found", "found", "extra"]
 

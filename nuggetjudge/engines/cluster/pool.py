@@ -8,7 +8,7 @@ from typing import Any, Self
 
 from nuggetjudge.engines.cluster.remote import Job
 from nuggetjudge.engines.cluster.scheduler import Scheduler
-from nuggetjudge.engines.workers import Stopped
+from nuggetjudge.engines.workers import Stopped, check_stop
 from nuggetjudge.records.errors import EngineError, log
 
 NO_WORKER_SECONDS = 20.0
@@ -31,9 +31,9 @@ class _Worker:
 
 
 class Pool:
-    def __init__(self, address: str, requests: int | None, stop: threading.Event) -> None:
+    def __init__(self, address: str, requests: int | None) -> None:
         """`requests` is for jobs that only wait: so many for each worker, whatever its threads."""
-        self._requests, self._stop = requests, stop
+        self._requests = requests
         self._workers: dict[str, _Worker] = {}
         self._changed = threading.Condition()
         self._closed = threading.Event()
@@ -84,7 +84,8 @@ class Pool:
 
     def _take_place(self) -> _Worker:
         with self._changed:
-            while not (self._stop.is_set() or self._closed.is_set()):
+            while not self._closed.is_set():
+                check_stop()
                 if free := [w for w in self._workers.values() if w.taken < w.places]:
                     worker = min(free, key=lambda w: w.taken / w.places)
                     worker.taken += 1

@@ -1,29 +1,34 @@
-"""What runs on a worker: a twin of the caller's solver, with no cache and no budget."""
+"""What runs on a worker: a copy of the caller's solver, with no cache and no budget."""
 
 import pickle
 import threading
 from dataclasses import dataclass
 from functools import lru_cache
-from typing import TYPE_CHECKING
+from typing import Protocol
 
+from nuggetjudge.engines.llm.secrets import redact
 from nuggetjudge.records.errors import EngineError, NuggetJudgeError
-from nuggetjudge.records.tasks import Classify
-
-if TYPE_CHECKING:
-    from nuggetjudge.engines.base import Solver
+from nuggetjudge.records.rubric import Rubric
 
 _loading = threading.Lock()
 
 
+class _Solver(Protocol):
+    def worker_identity(self, rubric: Rubric) -> dict[str, str]: ...
+
+    def load(self) -> None: ...
+
+
 @dataclass(frozen=True)
 class Job:
-    """Call one of the twin's methods on a task."""
+    """Call a method of the worker's solver."""
 
     recipe: bytes
-    """A pickled function that makes the twin."""
+    """A pickled function that makes the solver."""
+    rubric: Rubric
     identity: dict[str, str]
+    """That of the caller's solver, under the rubric."""
     method: str
-    task: Classify
     arguments: tuple[object, ...]
 
 
@@ -36,39 +41,29 @@ def perform(pickled: bytes, waits: bool) -> bytes:
     try:
         job: Job = pickle.loads(pickled)
         with _loading:
-            _check(_twin(job.recipe).identity(job.task.rubric), job.identity)
-            twin = _prepared(job.recipe)
-        return pickle.dumps(getattr(twin, job.method)(job.task, *job.arguments))
+            solver = _made(job.recipe)
+        _check(solver.worker_identity(job.rubric), job.identity)
+        solver.load()
+        return pickle.dumps(getattr(solver, job.method)(*job.arguments))
     except NuggetJudgeError as error:
         return pickle.dumps(EngineError(str(error)))
     except Exception as error:
-        from nuggetjudge.engines.llm.secrets import redact
-
-        return pickle.dumps(EngineError(redact(f"{type(error).__name__}: {error}", None)))
+        return pickle.dumps(EngineError(redact(f"{type(error).__name__}: {error}")))
 
 
 @lru_cache(maxsize=8)
-def _twin(recipe: bytes) -> "Solver":
-    twin: Solver = pickle.loads(recipe)()
-    return twin
+def _made(recipe: bytes) -> _Solver:
+    solver: _Solver = pickle.loads(recipe)()
+    return solver
 
 
-@lru_cache(maxsize=8)
-def _prepared(recipe: bytes) -> "Solver":
-    twin = _twin(recipe)
-    twin.prepare()
-    return twin
-
-
-def _check(own: dict[str, str], callers: dict[str, str]) -> None:
+def _check(workers: dict[str, str], callers: dict[str, str]) -> None:
     """The caller caches and signs the verdict as its own, so it must be what it would get."""
     fixes = {
         "endpoint": "Give --api-base, or set the provider's address alike on both",
         "precision": "Use a GPU on both or on neither",
     }
-    for name in sorted(own.keys() | callers.keys()):
-        if own.get(name) != callers.get(name):
+    for name in sorted(workers.keys() | callers.keys()):
+        if (here := workers.get(name)) != (there := callers.get(name)):
             fix = fixes.get(name, "Install the same nuggetjudge on both, and restart the worker")
-            raise EngineError(
-                f"its {name} is '{own.get(name)}', and the caller's is '{callers.get(name)}'. {fix}"
-            )
+            raise EngineError(f"its {name} is '{here}', and the caller's is '{there}'. {fix}")

@@ -117,6 +117,6 @@ def _is_no_cancellation(record: logging.LogRecord) -> bool:
 
 
 def _check_version(who: str, found: object) -> None:
-    if found != (own := version(_PACKAGE)):
+    if found != (ours := version(_PACKAGE)):
         has = f"has nuggetjudge {found}" if isinstance(found, str) else "lacks nuggetjudge"
-        raise EngineError(f"{who} {has}. Install {own} there, as here, and restart it.")
+        raise EngineError(f"{who} {has}. Install {ours} there, as here, and restart it.")

@@ -1,183 +1,177 @@
-"""The one retry policy: what to do after each request, until a task is answered or has failed."""
+"""The one retry policy: what to do after each request, until a question is answered or failed."""
 
-from collections.abc import Callable
+import re
+from abc import ABC, abstractmethod
 from dataclasses import replace
 
-from nuggetjudge.engines.llm import prompt
-from nuggetjudge.engines.llm.budget import Budget, OverBudget
-from nuggetjudge.engines.llm.client import MODES, Client, Dialect, Reply
-from nuggetjudge.engines.llm.faults import Fault, RequestFailed
-from nuggetjudge.engines.llm.pacing import LONGEST_WAIT, Pacing
-from nuggetjudge.engines.llm.reply import read_verdicts
+from nuggetjudge.engines.llm.budget import OverBudget
+from nuggetjudge.engines.llm.faults import Fault, Remedy, RequestFailed
+from nuggetjudge.engines.llm.line import Line, Send
+from nuggetjudge.engines.llm.pacing import Down
+from nuggetjudge.engines.llm.prompt import reply_tokens as reply_tokens
+from nuggetjudge.engines.llm.request import MODES, Dialect, Reply, Request
+from nuggetjudge.engines.llm.secrets import key_variable
 from nuggetjudge.records.errors import EngineError
-from nuggetjudge.records.judgment import NO_TEMPERATURE, OVER_BUDGET
-from nuggetjudge.records.tasks import Classify, Failure, Generate, Outcome, Usage, Verdict
+from nuggetjudge.records.judgment import NO_QUOTES, NO_SCHEMA, NO_TEMPERATURE, OVER_BUDGET
+from nuggetjudge.records.tasks import Failure, Verdict
 
 MAX_REQUESTS = 8
+"""For one question. Those that a busy endpoint turns away do not count."""
+_MOST_THINKING = 32_000
 
 
 class TooLong(Exception):
     """The endpoint says that the prompt does not fit."""
 
 
-def reply_tokens(task: Classify) -> int:
-    return 200 + 120 * prompt.expected_entries(task)
+class Question(ABC):
+    """One thing to get from the model, which may take several requests."""
 
+    most_invalid_replies = MAX_REQUESTS
+    done = False
+    verdicts: dict[int, Verdict]
+    """By the item's position."""
 
-class Line:
-    """What all tasks for one model share."""
+    @abstractmethod
+    def request(self, dialect: Dialect, complaint: str | None) -> Request: ...
 
-    def __init__(
-        self,
-        name: str,
-        client: Client,
-        budget: Budget,
-        pacing: Pacing,
-        spend: Callable[[Usage], None],
-        send: Callable[[Classify, prompt.Messages, Dialect, int], Reply],
-        remote: bool,
-    ) -> None:
-        self.name = name
-        self.client = client
-        self.budget = budget
-        self.pacing = pacing
-        self.spend = spend
-        self.send = send
-        self.remote = remote
-        self.dialect = client.first_dialect
+    @abstractmethod
+    def accept(self, reply: Reply, flags: tuple[str, ...]) -> tuple[bool, str | None]:
+        """Take what is valid in a reply. Says whether there was any, and what else is wrong."""
 
-    def request(self, task: Classify, dialect: Dialect, complaint: str | None) -> Reply:
-        messages = prompt.messages(task)
-        if complaint:
-            messages[0]["content"] += f"\n\nAn earlier reply was rejected: {complaint}."
-        limit = min(reply_tokens(task) + dialect.thinking_tokens, self.client.output_tokens)
-        allowed = limit if dialect.token_parameter else self.client.output_tokens
-        self.pacing.wait_for_turn()
-        worst_case = self.client.cost(2 * prompt.prompt_tokens(task), allowed) or 0
-        reserved, cost = self.budget.reserve(worst_case), None
-        try:
-            self.pacing.wait_for_turn()
-            self.spend(Usage(calls=1))
-            reply = self.send(task, messages, dialect, limit)
-            cost = reply.usage.cost
-        except RequestFailed as failure:
-            if failure.fault is Fault.TIMEOUT:
-                cost = reserved  # The model may have finished, and billed, unseen.
-            raise
-        finally:
-            self.budget.settle(reserved, cost)
-        self.spend(reply.usage)
-        self.pacing.answered()
-        return reply
+    def ask_for_less(self) -> None:  # noqa: B027
+        """Replies keep being cut off."""
 
 
 class Attempts:
-    """One task's requests."""
-
-    def __init__(self, line: Line, task: Classify) -> None:
-        self.line = line
-        self.task = task
+    def __init__(self, line: Line, question: Question, send: Send) -> None:
+        self.line, self.question, self.send = line, question, send
         self.dialect = self.first_dialect = line.dialect
-        self.verdicts: dict[int, Verdict] = {}
-        self.batch_size = len(task.items)
         self.problem = ""
         self.complaint: str | None = None
         self.refused_modes: set[str] = set()
-        self.invalid_replies = self.cut_offs = self.waits = 0
+        self.tries = self.invalid_replies = self.cut_offs = self.waits = 0
         self.got_reply = False
 
-    def run(self) -> Outcome:
-        for number in range(1, MAX_REQUESTS + 1):
-            if down := self.line.pacing.down:
-                return self._outcome(f"the endpoint seems to be down: {down}")
-            pending = [i for i in range(len(self.task.items)) if i not in self.verdicts]
+    def run(self) -> Failure | None:
+        """None once the question is answered. Raises `TooLong` if less text must be sent."""
+        while not self.question.done and self.tries < MAX_REQUESTS:
+            if self.invalid_replies >= self.question.most_invalid_replies:
+                break
+            self.tries += 1
+            request = self.question.request(self.dialect, self.complaint)
             try:
-                self._ask(pending[: self.batch_size])
+                self._take(self.line.request(request, self.dialect, self.send), request)
             except OverBudget:
-                return self._outcome("not asked: the budget ran out", OVER_BUDGET)
+                return self._failure("not asked: the budget ran out", OVER_BUDGET)
+            except Down as down:
+                return self._failure(f"the endpoint seems to be down: {down}")
             except RequestFailed as failure:
                 self.problem = str(failure)
-                if not self._recover(failure, last=number == MAX_REQUESTS):
+                if not self._recover(failure, request):
                     break
-            if self.verdicts and len(self.verdicts) >= len(self.task.items):
-                break
         if not self.got_reply:
             self.line.pacing.unanswered(self.problem)
-        return self._outcome(self.problem)
+        return None if self.question.done else self._failure(self.problem)
 
-    def _outcome(self, reason: str, *flags: str) -> Outcome:
-        failure = Failure(rater=self.line.name, reason=reason, flags=flags)
-        if isinstance(self.task, Generate):
-            return tuple(self.verdicts.values()) or (failure,)
-        return tuple(self.verdicts.get(i, failure) for i in range(len(self.task.items)))
+    def _failure(self, reason: str, *flags: str) -> Failure:
+        return Failure(rater=self.line.name, reason=reason, flags=flags)
 
-    def _ask(self, positions: list[int]) -> None:
-        part = self.task.model_copy(update={"items": tuple(self.task.items[i] for i in positions)})
-        reply = self.line.request(part, self.dialect, self.complaint)
+    def _take(self, reply: Reply, request: Request) -> None:
         self.got_reply = True
-        verdicts, self.complaint = read_verdicts(reply.text, part, self.line.name)
-        dropped = () if self.dialect.temperature else (NO_TEMPERATURE,)
-        for index, verdict in verdicts.items():
-            flagged = verdict.model_copy(update={"flags": verdict.flags + dropped})
-            self.verdicts[positions[index] if index < len(positions) else index] = flagged
+        if reply.refusal:
+            fault = Fault.RECITATION if reply.refusal == "RECITATION" else Fault.REFUSAL
+            raise RequestFailed(fault, f"{fault.meaning}: {reply.refusal}")
+        dialect = self.dialect
+        flags = {
+            NO_TEMPERATURE: not dialect.temperature,
+            NO_QUOTES: not dialect.quotes,
+            NO_SCHEMA: request.schema is not None and dialect.mode in ("JSON", "MD_JSON"),
+        }
+        useful, self.complaint = self.question.accept(reply, tuple(f for f in flags if flags[f]))
         if self.complaint is None:
-            if not self.invalid_replies and self.dialect != self.first_dialect:
-                self.line.dialect = self.dialect  # Spare the other tasks the same errors.
+            if not self.invalid_replies and dialect != self.first_dialect:
+                self.line.dialect = replace(dialect, quotes=True)  # Spare other tasks the errors.
             return
         if reply.cut_off:
             self.complaint = "the reply was cut off at the token limit"
-            self._make_room(len(positions))
-        elif not verdicts:
+            self._make_room()
+        elif not useful:
             self.invalid_replies += 1
             if self.invalid_replies % 2 == 0:
-                self._next_mode()
-        self.problem = f"{self.complaint}; it began {self.line.client.excerpt(reply.text)}"
+                self._next_mode(request)
+        self.problem = f"{self.complaint}; it began {reply.excerpt}"
 
-    def _make_room(self, asked: int) -> None:
+    def _make_room(self) -> None:
         self.cut_offs += 1
-        more = max(2000, 3 * self.dialect.thinking_tokens)
-        self.dialect = replace(self.dialect, thinking_tokens=min(more, 32_000))
-        if self.cut_offs > 1 and not isinstance(
-            self.task, Generate
-        ):  # The server may have a limit of its own.
-            self.batch_size = (asked + 1) // 2
+        more = min(max(2000, 3 * self.dialect.thinking_tokens), _MOST_THINKING)
+        self.dialect = replace(self.dialect, thinking_tokens=more)
+        if self.cut_offs > 1:  # The server may have a limit of its own.
+            self.question.ask_for_less()
 
-    def _next_mode(self) -> bool:
-        after = MODES.index(self.dialect.mode) + 1
-        usable = [m for m in MODES[after:] + MODES[:after] if m not in self.refused_modes]
-        if usable:
-            self.dialect = replace(self.dialect, mode=usable[0])
-        return bool(usable)
-
-    def _recover(self, failure: RequestFailed, last: bool) -> bool:
-        """Adapt to an error. False if asking again cannot help this task."""
-        name, dialect = self.line.name, self.dialect
-        match failure.fault:
-            case Fault.KEY:
-                fix = "Check the provider's key in the environment, such as OPENAI_API_KEY"
-                fix += ", on each worker" if self.line.remote else ""
-                raise EngineError(f"The endpoint refuses the key for {name}. {fix}. ({failure})")
-            case Fault.MODEL:
-                fix = "Check --model and --api-base"
-                raise EngineError(f"The endpoint rejects the model {name}. {fix}. ({failure})")
-            case Fault.TOO_LONG:
-                raise TooLong(self.problem)
-            case Fault.CONTENT:
+    def _recover(self, failure: RequestFailed, request: Request) -> bool:
+        """Adapt to an error. False if asking again cannot help."""
+        match failure.fault.remedy:
+            case Remedy.STOP:
+                raise self._fatal(failure)
+            case Remedy.FAIL_TASK:
                 self.got_reply = True
                 return False
-            case Fault.RATE_LIMIT | Fault.TRANSIENT | Fault.TIMEOUT:
-                if (failure.retry_after or 0) > LONGEST_WAIT:
-                    self.line.pacing.down = f"it asks to wait {failure.retry_after:.0f} s"
-                elif not last:
-                    self.line.pacing.back_off(failure, self.waits)
-                self.waits += 1
+            case Remedy.WAIT:
+                if self.line.pacing.back_off(failure, self.waits):
+                    self.tries -= 1
+                else:
+                    self.waits += 1
+                return True
+            case Remedy.SEND_LESS:
+                return self._send_less(failure, request)
+
+    def _send_less(self, failure: RequestFailed, request: Request) -> bool:
+        dialect = self.dialect
+        if failure.fault is Fault.TOO_LONG:
+            raise TooLong(self.problem)
+        for name in self.line.client.options:
+            # Dropping what the user set would make the signature untrue.
+            if re.search(rf"\b{re.escape(name)}\b", str(failure)) and not self.got_reply:
+                raise EngineError(f"{self.line.name} rejects --model-option {name}. ({failure})")
+        match failure.fault:
+            case Fault.RECITATION:
+                self.dialect = replace(dialect, quotes=False)
+                return dialect.quotes and bool(request.schema or request.tools)
             case Fault.TEMPERATURE if dialect.temperature:
                 self.dialect = replace(dialect, temperature=False)
             case Fault.TOKEN_PARAMETER if dialect.token_parameter == "max_tokens":
                 self.dialect = replace(dialect, token_parameter="max_completion_tokens")
             case Fault.TOKEN_PARAMETER | Fault.TOKEN_LIMIT if dialect.token_parameter:
                 self.dialect = replace(dialect, token_parameter=None)
+            case Fault.LOGPROBS | Fault.REJECTED if request.logprobs:
+                self.dialect = replace(dialect, logprobs=False)
+            case Fault.BOUNDS | Fault.REJECTED if request.bounded:
+                self.dialect = replace(dialect, bounds=False)
             case _:
-                self.refused_modes.add(dialect.mode)
-                return self._next_mode()
+                self.refused_modes |= {dialect.mode} if request.schema else set()
+                return self._next_mode(request)
         return True
+
+    def _next_mode(self, request: Request) -> bool:
+        if request.tools:
+            self.dialect = replace(self.dialect, tools=False)
+            return True
+        after = MODES.index(self.dialect.mode) + 1
+        usable = [m for m in MODES[after:] + MODES[:after] if m not in self.refused_modes]
+        if usable and request.schema:
+            self.dialect = replace(self.dialect, mode=usable[0])
+        return bool(usable and request.schema)
+
+    def _fatal(self, failure: RequestFailed) -> EngineError:
+        key = key_variable(self.line.client.provider) + (" on each worker" * self.line.remote)
+        fix = {
+            Fault.KEY: f"Check {key}",
+            Fault.QUOTA: f"Check the account behind {key}; what was judged is in the cache",
+            Fault.ACCOUNT: f"Check the account behind {key}, or use another provider",
+            Fault.MODEL: "Check --model and --api-base",
+        }[failure.fault]
+        joint = " " if failure.fault is Fault.MODEL else " for "
+        return EngineError(
+            f"The endpoint {failure.fault.meaning}{joint}{self.line.name}. {fix}. ({failure})"
+        )

@@ -1,6 +1,10 @@
-"""A spending limit that requests in flight cannot overshoot."""
+"""A spending limit that is overrun by at most one request, whatever is in flight."""
 
 import threading
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+
+from nuggetjudge.engines.workers import POLL_SECONDS, check_stop
 
 
 class OverBudget(Exception):
@@ -10,34 +14,43 @@ class OverBudget(Exception):
 class Budget:
     def __init__(self, limit: float | None) -> None:
         self.limit = limit
-        self._spent = 0.0
-        self._reserved: list[float] = []
-        self._dearest: float | None = None
+        self._spent = self._dearest = 0.0
+        self._ceilings: list[float] = []
+        self._credible_bills = 0
         self._changed = threading.Condition()
 
-    def reserve(self, worst_case: float) -> float:
-        """Set aside the most that a request can cost, waiting for others to settle if need be."""
+    @contextmanager
+    def reserved(self, asked: float, ceiling: float) -> Iterator[Callable[[float], None]]:
+        """Make room for one request, and give the function to call with its bill.
+
+        `asked` is its cost if the server keeps to the token limit, and `ceiling` if it does not.
+        """
         if self.limit is None:
-            return 0.0
+            yield lambda cost: None
+            return
+        held = self._admit(asked, ceiling, self.limit)
+        bills: list[float] = []
+        try:
+            yield bills.append
+        finally:
+            with self._changed:
+                self._ceilings.remove(held)
+                for cost in bills:
+                    self._spent += cost
+                    self._dearest = max(self._dearest, cost)
+                    self._credible_bills = self._credible_bills + 1 if cost <= held else 0
+                self._changed.notify_all()
+
+    def _admit(self, asked: float, ceiling: float, limit: float) -> float:
         with self._changed:
             while True:
-                amount = max(worst_case, self._dearest or 0)
-                fits = self._spent + sum(self._reserved) + amount <= self.limit
-                # Until one bill has come, the estimate is untested, so requests go singly.
-                if fits and (self._dearest is not None or not self._reserved):
-                    self._reserved.append(amount)
-                    return amount
-                if not self._reserved:
+                # Those in flight count at their ceiling, so only the last one can overrun.
+                needed = self._spent + sum(self._ceilings) + max(asked, self._dearest)
+                # The ceilings are guesses until bills bear them out, so each admits one more.
+                if needed <= limit and len(self._ceilings) < max(1, self._credible_bills):
+                    self._ceilings.append(max(ceiling, 2 * self._dearest))
+                    return self._ceilings[-1]
+                if not self._ceilings:
                     raise OverBudget
-                self._changed.wait()
-
-    def settle(self, reserved: float, cost: float | None) -> None:
-        """`cost` is None for a request that was refused, and so not billed."""
-        if self.limit is None:
-            return
-        with self._changed:
-            self._reserved.remove(reserved)
-            if cost is not None:
-                self._spent += cost
-                self._dearest = max(self._dearest or 0, cost)
-            self._changed.notify_all()
+                self._changed.wait(POLL_SECONDS)
+                check_stop()

@@ -1,48 +1,48 @@
 """One request to the model. The only module that touches litellm, which is slow to import."""
 
+import asyncio
 import os
+import re
+import threading
+from collections.abc import Mapping
 from contextlib import suppress
-from dataclasses import dataclass
+from functools import cache, lru_cache
+from math import exp
 from typing import Any
 
 from pydantic import BaseModel
 
-from nuggetjudge.engines.llm.faults import RequestFailed, classify, retry_after
-from nuggetjudge.engines.llm.prompt import Messages, tokens
+from nuggetjudge.engines.llm.faults import Fault, RequestFailed, classify, retry_after
+from nuggetjudge.engines.llm.request import MODES, Dialect, Reply, Request, Token, tokens
 from nuggetjudge.engines.llm.secrets import redact
+from nuggetjudge.options.model_option import hidden_values
 from nuggetjudge.records.errors import EngineError
 from nuggetjudge.records.tasks import Usage
 
-MODES = ("JSON_SCHEMA", "TOOLS", "JSON", "MD_JSON")
-"""instructor's ways to ask for structured output, strictest first."""
-_UNKNOWN_CONTEXT = 8192
-
-
-@dataclass(frozen=True)
-class Dialect:
-    """How this model must be spoken to. It starts as a guess, and errors correct it."""
-
-    mode: str
-    temperature: bool = True
-    token_parameter: str | None = "max_tokens"
-    thinking_tokens: int = 0
-
-
-@dataclass(frozen=True)
-class Reply:
-    text: str
-    cut_off: bool
-    usage: Usage
+_OLLAMA_CONTEXT = 8192
+_UNKNOWN_OUTPUT, _LARGEST_OUTPUT = 32_000, 128_000
+_THINKING_BY_EFFORT = {"none": 0, "disable": 0, "minimal": 100, "low": 400, "high": 4000}
+_TYPICAL_THINKING = 1000
+_starting = threading.Lock()
 
 
 def _import_litellm() -> Any:
-    os.environ.setdefault("LITELLM_LOCAL_MODEL_COST_MAP", "True")  # Or it fetches a price table.
+    os.environ.setdefault("LITELLM_LOCAL_MODEL_COST_MAP", "True")  # Or it fetches a price table,
+    os.environ.setdefault("LITELLM_OFFLINE_MODE", "true")  # and other files from GitHub.
     os.environ.setdefault("LITELLM_MODE", "PRODUCTION")  # Or it loads whatever .env it finds.
     import litellm
 
     litellm.suppress_debug_info = True
     litellm.disable_hf_tokenizer_download = True
     return litellm
+
+
+@cache
+def _event_loop(process: int) -> asyncio.AbstractEventLoop:
+    """Only an async request can be cut off in the middle. A forked process needs its own loop."""
+    loop = asyncio.new_event_loop()
+    threading.Thread(target=loop.run_forever, name="nuggetjudge-requests", daemon=True).start()
+    return loop
 
 
 class Client:
@@ -54,37 +54,34 @@ class Client:
         timeout: float,
         context_tokens: int | None,
         price: tuple[float, float] | None,
+        options: Mapping[str, Any] | None = None,
     ) -> None:
-        from instructor import Mode
-        from instructor.processing.response import handle_response_model
-
-        self._modes, self._shape_request = Mode, handle_response_model
         self._litellm = _import_litellm()
-        self._api_base = api_base
-        self._model, provider = self._route(model)
-        known = self._table_entry(provider)
-        self.context_tokens: int = (
-            context_tokens or known.get("max_input_tokens") or _UNKNOWN_CONTEXT
+        self._api_base, self._timeout, self.options = api_base, timeout, dict(options or {})
+        self._model, self.provider = self._route(model)
+        known = self._table_entry()
+        self.context_tokens: int | None = context_tokens or known.get("max_input_tokens")
+        self.output_tokens: int = known.get("max_output_tokens") or _UNKNOWN_OUTPUT
+        own_server = api_base or (
+            self.provider == "openai"
+            and (os.getenv("OPENAI_BASE_URL") or os.getenv("OPENAI_API_BASE"))
         )
-        self.output_tokens: int = known.get("max_output_tokens") or 32_000
-        self._own_price = price is not None
-        self._price = (price[0] / 1e6, price[1] / 1e6) if price else _table_price(known)
-        tools_only = known.get("supports_function_calling") and not known.get(
-            "supports_response_schema"
-        )
-        self.first_dialect = Dialect(
-            mode="TOOLS" if tools_only else MODES[0],
-            thinking_tokens=4000 if known.get("supports_reasoning") else 0,
-        )
+        self.most_billed_tokens: int = (
+            not own_server and known.get("max_output_tokens")
+        ) or _LARGEST_OUTPUT
+        self._users_price = price is not None
+        self.price = (price[0] / 1e6, price[1] / 1e6) if price else _table_price(known)
+        self.reports_cost = "openrouter" in f"{self.provider} {own_server}"
+        self.typical_thinking = self._typical_thinking(known)
+        self.first_dialect = self._first_dialect(known)
         self._fixed: dict[str, Any] = {"timeout": timeout, "num_retries": 0, "max_retries": 0}
         if api_base:
             self._fixed["api_base"] = api_base
-        own_server = api_base or os.getenv("OPENAI_BASE_URL") or os.getenv("OPENAI_API_BASE")
-        if provider == "openai" and own_server and not os.getenv("OPENAI_API_KEY"):
+        if self.provider == "openai" and own_server and not os.getenv("OPENAI_API_KEY"):
             self._fixed["api_key"] = "none"  # A local server needs no key, but the SDK insists.
-        if provider.startswith("ollama"):
+        if self.provider.startswith("ollama"):
             # Ollama cuts a prompt to its small default context without a word.
-            self.context_tokens = self._fixed["num_ctx"] = context_tokens or _UNKNOWN_CONTEXT
+            self.context_tokens = self._fixed["num_ctx"] = context_tokens or _OLLAMA_CONTEXT
 
     def _route(self, model: str) -> tuple[str, str]:
         with suppress(self._litellm.BadRequestError):
@@ -93,57 +90,161 @@ class Client:
             return f"openai/{model}", "openai"
         raise EngineError(
             f"The provider of the model '{model}' is unknown. Write it as PROVIDER/NAME, such as "
-            "openai/gpt-4o, or give your own server's address with --api-base. "
+            "openai/gpt-5.4-mini, or give your own server's address with --api-base. "
             "--model lexical needs neither."
         )
 
-    def _table_entry(self, provider: str) -> dict[str, Any]:
+    def _table_entry(self) -> dict[str, Any]:
         """Read the table itself: litellm's own lookup asks some providers over the network."""
-        name = self._model.removeprefix(f"{provider}/")
+        name = self._model.removeprefix(f"{self.provider}/")
         table = self._litellm.model_cost
-        return dict(table.get(f"{provider}/{name}") or table.get(name) or {})
+        return dict(table.get(f"{self.provider}/{name}") or table.get(name) or {})
 
-    def cost(self, input_tokens: int, output_tokens: int) -> float | None:
-        if self._price is None:
-            return None
-        return input_tokens * self._price[0] + output_tokens * self._price[1]
+    def _typical_thinking(self, known: Mapping[str, Any]) -> int:
+        thinking, effort = self.options.get("thinking"), self.options.get("reasoning_effort")
+        if isinstance(thinking, dict) and isinstance(budget := thinking.get("budget_tokens"), int):
+            return budget // 2
+        by_default = known.get("supports_reasoning") and "claude" not in self._model
+        if by_default or thinking or effort:
+            return _THINKING_BY_EFFORT.get(str(effort), _TYPICAL_THINKING)
+        return 0
 
-    def request(
-        self, messages: Messages, schema: type[BaseModel], dialect: Dialect, max_tokens: int
-    ) -> Reply:
-        # instructor only shapes the request. Its own retries would multiply with ours.
-        _, arguments = self._shape_request(
-            schema, mode=self._modes[dialect.mode], messages=[dict(m) for m in messages]
+    def _first_dialect(self, known: Mapping[str, Any]) -> Dialect:
+        tools = bool(known.get("supports_function_calling"))
+        room = max(4000 if known.get("supports_reasoning") else 0, 4 * self.typical_thinking)
+        # Google advises against temperature 0 from Gemini 3 on, which loops with it.
+        loops = re.search(r"gemini-([3-9]|\d\d)", self._model) is not None
+        return Dialect(
+            mode="TOOLS" if tools and not known.get("supports_response_schema") else MODES[0],
+            temperature="temperature" in self.options or not loops,
+            thinking_tokens=room,
+            logprobs=True,
+            tools=tools,
         )
+
+    def token_limit(self, request: Request, dialect: Dialect) -> int:
+        chosen = self.options.get("max_tokens") or self.options.get("max_completion_tokens")
+        return chosen or min(request.reply_tokens + dialect.thinking_tokens, self.output_tokens)
+
+    def arguments(self, request: Request, dialect: Dialect) -> dict[str, Any]:
+        """The request as litellm's keywords. They are plain data, and hold no secret."""
+        arguments: dict[str, Any] = {"messages": [dict(m) for m in request.messages]}
+        if request.tools:
+            arguments["tools"] = [_function(tool) for tool in request.tools]
+        elif request.schema:
+            from instructor import Mode
+            from instructor.processing.response import handle_response_model
+
+            # instructor only shapes the request. Its own retries would multiply with ours.
+            _, arguments = handle_response_model(request.schema, Mode[dialect.mode], **arguments)
+        first = arguments["messages"][0]
+        if first["role"] == "system" and self._caches_on_request():
+            first["cache_control"] = {"type": "ephemeral"}
         if dialect.temperature:
             arguments["temperature"] = 0
-        if dialect.token_parameter:
-            arguments[dialect.token_parameter] = max_tokens
+        if dialect.token_parameter and not {"max_tokens", "max_completion_tokens"} & {
+            *self.options
+        }:
+            arguments[dialect.token_parameter] = self.token_limit(request, dialect)
+        if request.logprobs:
+            arguments |= {"logprobs": True, "top_logprobs": 5}
+        return arguments
+
+    def _caches_on_request(self) -> bool:
+        """Claude caches only a marked prefix. The others find a shared prefix by themselves."""
+        routes = ("bedrock", "vertex_ai", "openrouter")
+        return self.provider == "anthropic" or (self.provider in routes and "claude" in self._model)
+
+    def send(self, arguments: Mapping[str, Any], limit: int) -> Reply:
+        keywords = {**self._fixed, **arguments, **self.options}
+        keywords = {name: value for name, value in keywords.items() if value is not None}
+        with _starting:
+            loop = _event_loop(os.getpid())
+        future = asyncio.run_coroutine_threadsafe(self._complete(keywords), loop)
         try:
-            response = self._litellm.completion(model=self._model, **self._fixed, **arguments)
+            return self._reply(future.result(), arguments, limit)
+        finally:
+            future.cancel()  # After Ctrl-C.
+
+    async def _complete(self, keywords: dict[str, Any]) -> Any:
+        try:
+            async with asyncio.timeout(self._timeout):
+                return await self._litellm.acompletion(model=self._model, **keywords)
+        except TimeoutError:
+            message = f"no whole reply within {self._timeout:g} s (--timeout)"
+            raise RequestFailed(Fault.TIMEOUT, message) from None
         except Exception as error:  # litellm lets the errors of many libraries through.
-            message = " ".join(redact(str(error), self._api_base).split())[:400]
-            raise RequestFailed(classify(error, message), message, retry_after(error)) from None
+            said = " ".join(self._redacted(str(error)).split())[:8000]
+            raise RequestFailed(
+                classify(error, said), said[:400], retry_after(error, said)
+            ) from None
+
+    def _reply(self, response: Any, arguments: Mapping[str, Any], limit: int) -> Reply:
         choice = response.choices[0] if response.choices else None
-        calls = choice and choice.message.tool_calls
-        text = str(
-            (calls[0].function.arguments if calls else choice and choice.message.content) or ""
-        )
+        message = choice and choice.message
+        functions = [call.function for call in (message and message.tool_calls) or ()]
+        calls = tuple((str(function.name), str(function.arguments)) for function in functions)
+        text = calls[0][1] if calls else str((message and message.content) or "")
         billed = getattr(response, "usage", None)
         sent = getattr(billed, "prompt_tokens", 0) or tokens(str(arguments))
         received = getattr(billed, "completion_tokens", 0) or tokens(ascii(text))
-        cost = self.cost(sent, received)
-        if cost and not self._own_price:
-            # litellm knows the provider's discounts, such as for a cached prompt.
-            cost = response._hidden_params.get("response_cost") or cost
-        usage = Usage(input_tokens=sent, output_tokens=received, cost=cost)
-        return Reply(text, bool(choice and choice.finish_reason == "length"), usage)
+        usage = Usage(
+            input_tokens=sent, output_tokens=received, cost=self._bill(response, sent, received)
+        )
+        refusal = choice and _refusal(choice)
+        return Reply(
+            text,
+            usage,
+            # Through litellm, Ollama reports a normal end even where it hit the limit.
+            cut_off=bool(choice and choice.finish_reason == "length") or received >= limit,
+            calls=calls,
+            tokens=_tokens(choice),
+            refusal=self._redacted(refusal)[:400] if refusal else None,
+            excerpt=ascii(self._redacted(text)[:500]),
+        )
 
-    def excerpt(self, reply: str) -> str:
-        return ascii(redact(reply, self._api_base)[:500])
+    def _bill(self, response: Any, sent: int, received: int) -> float | None:
+        reported = getattr(getattr(response, "usage", None), "cost", None)
+        if isinstance(reported, int | float) and 0 <= reported < float("inf"):
+            return reported
+        if self.price is None:
+            return None
+        cost = sent * self.price[0] + received * self.price[1]
+        # litellm knows the provider's discounts, such as for a cached prompt.
+        return cost if self._users_price else response._hidden_params.get("response_cost") or cost
+
+    def _redacted(self, text: str) -> str:
+        return redact(text, self._api_base, hidden_values(self.options))
 
 
-def _table_price(known: dict[str, Any]) -> tuple[float, float] | None:
+@lru_cache(maxsize=256)
+def _function(tool: type[BaseModel]) -> dict[str, Any]:
+    from instructor import generate_openai_schema
+
+    return {"type": "function", "function": generate_openai_schema(tool)}
+
+
+def _refusal(choice: Any) -> str | None:
+    """The cause, where a provider refuses inside an ordinary reply."""
+    details = dict(getattr(choice, "provider_specific_fields", None) or {})
+    details |= getattr(choice.message, "provider_specific_fields", None) or {}
+    if said := getattr(choice.message, "refusal", None) or details.get("refusal"):
+        return str(said)
+    if choice.finish_reason not in ("content_filter", "refusal"):
+        return None
+    causes = (details.get(name) for name in ("native_finish_reason", "block_reason", "stop_reason"))
+    return str(next(filter(None, causes), choice.finish_reason))
+
+
+def _tokens(choice: Any) -> tuple[Token, ...]:
+    listed = getattr(getattr(choice, "logprobs", None), "content", None) or ()
+    return tuple(
+        Token(t.token, tuple((top.token, exp(min(top.logprob, 0))) for top in t.top_logprobs or ()))
+        for t in listed
+    )
+
+
+def _table_price(known: Mapping[str, Any]) -> tuple[float, float] | None:
     if "input_cost_per_token" not in known or "output_cost_per_token" not in known:
         return None
     return known["input_cost_per_token"], known["output_cost_per_token"]

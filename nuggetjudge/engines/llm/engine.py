@@ -1,189 +1,252 @@
-"""The LLM engine: fits each task to the model's context, and has it answered."""
+"""The LLM engine: chooses how each task is asked, fits it to the context, and has it answered."""
 
-from collections.abc import Callable, Sequence
+import json
+import threading
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import replace
-from functools import cached_property, partial
+from functools import partial
+from typing import Any
 
 from nuggetjudge.engines.base import Solver
 from nuggetjudge.engines.cache import VerdictCache
 from nuggetjudge.engines.cluster.pool import WorkerLost
-from nuggetjudge.engines.llm import prompt, secrets
-from nuggetjudge.engines.llm.attempts import Attempts, Line, TooLong, reply_tokens
+from nuggetjudge.engines.llm import agent, prompt, secrets, template, windows
+from nuggetjudge.engines.llm.attempts import Attempts, Question, TooLong
 from nuggetjudge.engines.llm.budget import Budget
-from nuggetjudge.engines.llm.client import Client, Dialect, Reply
+from nuggetjudge.engines.llm.client import Client
 from nuggetjudge.engines.llm.faults import Fault, RequestFailed
+from nuggetjudge.engines.llm.labelling import Labelling
+from nuggetjudge.engines.llm.line import Line
 from nuggetjudge.engines.llm.pacing import Pacing
-from nuggetjudge.engines.llm.reply import read_verdicts
-from nuggetjudge.engines.options import SolverOptions
-from nuggetjudge.records.errors import InputError
-from nuggetjudge.records.judgment import WINDOWED
+from nuggetjudge.engines.llm.request import Reply
+from nuggetjudge.options import model_option
+from nuggetjudge.options.engine import JudgingOptions
+from nuggetjudge.records.errors import Warnings
 from nuggetjudge.records.rubric import Rubric
-from nuggetjudge.records.tasks import Classify, Failure, Generate, Item, Outcome, Usage, Verdict
-from nuggetjudge.text.spans import windows
+from nuggetjudge.records.tasks import (
+    Classify,
+    Compare,
+    Failure,
+    Generate,
+    Outcome,
+    Task,
+    Usage,
+    Verdict,
+)
 
-_SMALLEST_WINDOW = 400
 _TYPICAL_TOKENS_AN_ITEM = 60
+_TYPICAL_STEPS, _TYPICAL_TOKENS_FOUND = 3, 400
+_FITS_ANY_MODEL = 2048
 
 
 class LLMEngine(Solver):
     llm = True
+    tasks = (Classify, Generate, Compare)
 
     def __init__(
-        self, model: str, options: SolverOptions, cache: VerdictCache | None, budget: Budget | None
+        self, model: str, options: JudgingOptions, cache: VerdictCache | None, budget: Budget | None
     ) -> None:
-        super().__init__(cache, options.get("progress"), options.get("cluster"))
-        self.name = model
-        self.workers = options.get("concurrency") or 8
-        self._options = options
-        self._budget = budget or Budget(None)
-        if api_base := options.get("api_base"):
-            secrets.check_address(api_base)
+        super().__init__(cache, options.progress, options.cluster)
+        self.name, self.workers, self.searches = model, options.concurrency, options.agent
+        self._options, self._budget = options, budget or Budget(None)
+        self._templates = {n: template.read_template(p) for n, p in options.template.items()}
+        self._connected: Line | None = None
+        self._connecting = threading.Lock()
+        if options.api_base:
+            secrets.check_address(options.api_base)
             if self.cluster:
-                secrets.check_shareable(api_base)
-        self._endpoint = secrets.endpoint(model, api_base)
+                secrets.check_shareable(options.api_base)
+        if self.cluster and model_option.holds_secret(options.model_option):
+            raise secrets.unshareable("--model-option")
+        self._endpoint = secrets.endpoint(model, options.api_base)
+        self._parameters = model_option.signature(options.model_option)
 
-    @cached_property
+    @property
     def _line(self) -> Line:
-        client = Client(
-            self.name,
-            self._options.get("api_base"),
-            timeout=self._options.get("timeout") or 180,
-            context_tokens=self._options.get("context_tokens"),
-            price=self._options.get("price"),
-        )
-        send = self._send_from_worker if self.cluster else self._send
-        pacing = Pacing(self.stop)
-        return Line(self.name, client, self._budget, pacing, self.spend, send, bool(self.cluster))
-
-    def _send(
-        self, task: Classify, messages: prompt.Messages, dialect: Dialect, limit: int
-    ) -> Reply:
-        return self._line.client.request(messages, prompt.reply_schema(task), dialect, limit)
-
-    def twin(self) -> Callable[[], Solver]:
-        shared: SolverOptions = {
-            "api_base": self._options.get("api_base"),
-            "timeout": self._options.get("timeout"),
-            "context_tokens": self._options.get("context_tokens"),
-            "price": self._options.get("price"),
-        }
-        return partial(LLMEngine, self.name, shared, None, None)
-
-    def solve_on_cluster(self, task: Classify) -> Outcome:
-        """Only single requests go to workers, so that retries and the budget have one keeper."""
-        return self.solve(task)
-
-    def _send_from_worker(self, task: Classify, *request: object) -> Reply:
-        try:
-            result = self.on_worker("send_for_caller", task, *request)
-        except WorkerLost as lost:  # As after a timeout, the model may have billed unseen.
-            raise RequestFailed(Fault.TIMEOUT, str(lost), None) from None
-        if isinstance(result, Reply):
-            return result
-        raise RequestFailed(*result)
-
-    def send_for_caller(
-        self, task: Classify, messages: prompt.Messages, dialect: Dialect, limit: int
-    ) -> Reply | tuple[Fault, str, float | None]:
-        try:
-            reply = self._send(task, messages, dialect, limit)
-        except RequestFailed as failure:
-            return failure.fault, str(failure), failure.retry_after
-        # The caller quotes a useless reply, and does not know this worker's key to hide it.
-        hidden = secrets.redact(reply.text, None)
-        if hidden != reply.text and not read_verdicts(reply.text, task, self.name)[0]:
-            return replace(reply, text=hidden)
-        return reply
+        """Made on first need, so that a run with everything in the cache never imports litellm."""
+        with self._connecting:
+            if self._connected is None:
+                options = self._options
+                client = Client(
+                    self.name,
+                    options.api_base,
+                    timeout=options.timeout,
+                    context_tokens=options.context_tokens,
+                    price=options.price,
+                    options=options.model_option,
+                )
+                pacing = Pacing(options.requests_per_minute, options.tokens_per_minute)
+                places = None if self.cluster else self.workers
+                self._connected = Line(self.name, client, self._budget, pacing, self.spend, places)
+            return self._connected
 
     def signature(self, rubric: Rubric) -> dict[str, str]:
-        context = self._options.get("context_tokens")
-        fields = {"model": self.name, "prompt": prompt.VERSION, "temperature": "0"}
-        return fields | ({"context": str(context)} if context else {})
+        options = self._options
+        fields = {"model": self.name, "prompt": prompt.VERSION, **self._parameters}
+        if options.context_tokens:
+            fields["context"] = str(options.context_tokens)
+        if chosen := self._templates.get(rubric.name):
+            leaderboard = {"leaderboard": chosen.leaderboard} if chosen.leaderboard else {}
+            return fields | {"prompt": f"template-{chosen.hash}"} | leaderboard
+        if options.graded:
+            fields["graded"] = "1"
+        if options.agent:
+            fields |= {"agent": agent.VERSION, "steps": str(options.agent_steps)}
+        return fields
 
     def identity(self, rubric: Rubric) -> dict[str, str]:
         return self.signature(rubric) | {"endpoint": self._endpoint}
 
     @property
     def flags(self) -> list[str]:
-        address = ["--api-base", self._endpoint] if self._options.get("api_base") else []
-        context = self._options.get("context_tokens")
-        return [*super().flags, *address, *(["--context-tokens", str(context)] if context else [])]
+        options, flags = self._options, super().flags
+        flags += ["--api-base", self._endpoint] * bool(options.api_base)
+        flags += ["--context-tokens", str(options.context_tokens)] * bool(options.context_tokens)
+        for name, value in model_option.public(options.model_option).items():
+            flags += ["--model-option", f"{name}={json.dumps(value)}"]
+        for name, path in options.template.items():
+            flags += ["--template", f"{name}={path}"]
+        flags += ["--agent", "--agent-steps", str(options.agent_steps)] * options.agent
+        return flags + ["--graded"] * options.graded
 
-    def prepare(self) -> None:
-        if self._line.client.cost(1, 1) is None and self._budget.limit is not None:
-            raise InputError(
-                f"--max-cost cannot be kept, because the price of {self.name} is unknown",
-                fix="Give it with --price IN,OUT, in dollars for a million tokens",
+    def check(self, rubric: Rubric, warnings: Warnings) -> None:
+        if chosen := self._templates.get(rubric.name):
+            template.check_labels(chosen, rubric, str(self._options.template[rubric.name]))
+        elif self._templates:
+            warnings.add(
+                f"--template is given for {', '.join(self._templates)}, so {rubric.name} is asked "
+                "with the built-in prompt."
             )
 
-    def expected_usage(self, tasks: Sequence[Classify]) -> Usage:
-        calls = [part for task in tasks for part in self._fitted(task)]
-        sent = sum(map(prompt.prompt_tokens, calls))
-        received = _TYPICAL_TOKENS_AN_ITEM * sum(map(prompt.expected_entries, calls))
-        cost = self._line.client.cost(sent, received)
-        return Usage(calls=len(calls), input_tokens=sent, output_tokens=received, cost=cost)
+    def prepare(self) -> None:
+        self._line.check_price()
 
-    def solve(self, task: Classify) -> Outcome:
-        parts = self._fitted(task)
-        if len(parts) == 1:
-            try:
-                return Attempts(self._line, task).run()
-            except TooLong as error:
-                if len(task.text) <= _SMALLEST_WINDOW:
-                    return self._by_halves(task, str(error))
-                parts = _in_windows(task, len(task.text) * 3 // 5)
-        if isinstance(task, Generate):
-            return self._list_in_windows(task, parts)
-        outcomes = [self.settle(part) for part in parts]
-        return tuple(_best(results, task.rubric) for results in zip(*outcomes, strict=True))
+    def context_needed(self, task: Compare) -> int | None:
+        """The context that a comparison needs, if the model is known to have less."""
+        # A quarter is held back, since tokens are only estimated.
+        needed = prompt.prompt_tokens(task) * 4 // 3 + prompt.reply_tokens(task)
+        context = self._options.context_tokens
+        if not context and needed > _FITS_ANY_MODEL:
+            context = self._line.client.context_tokens
+        return needed if context and needed > context else None
 
-    def _list_in_windows(self, task: Generate, parts: Sequence[Classify]) -> Outcome:
-        """The last window, where conclusions stand, fixes the items for the others."""
-        items, best, further = task.items, list[Verdict | Failure](), list[Verdict | Failure]()
-        for part in reversed(parts):
-            outcome = self.settle(part.model_copy(update={"items": items}))
-            if not (verdicts := [result for result in outcome if isinstance(result, Verdict)]):
-                return outcome
-            verdicts = [verdict for verdict in verdicts if verdict.claim]
-            own = [
-                verdict for verdict in verdicts if task.further and verdict.label != task.further
-            ]
-            further += [verdict for verdict in verdicts if verdict not in own]
-            items = tuple(Item(text=verdict.claim or "") for verdict in own)
-            best = [_best(pair, task.rubric) for pair in zip(best or own, own, strict=True)]
-        return (*best, *further) or outcome
+    def expected_usage(self, tasks: Sequence[Task]) -> Usage:
+        line, sent, received, calls = self._line, 0, 0, 0
+        for part in (part for task in tasks for part in self._calls(task)):
+            question = self._question(part)
+            steps = 1
+            if isinstance(question, agent.Agent) and not question.has_seen_all:
+                steps = min(_TYPICAL_STEPS, question.steps_left + 1)
+            found = (steps - 1) * len(part.items) * _TYPICAL_TOKENS_FOUND
+            calls += steps
+            sent += steps * question.request(line.dialect, None).prompt_tokens + found
+            received += _TYPICAL_TOKENS_AN_ITEM * prompt.expected_entries(part)
+        received += calls * line.client.typical_thinking
+        cost = line.cost(sent, received)
+        return Usage(calls=calls, input_tokens=sent, output_tokens=received, cost=cost)
 
-    def _fitted(self, task: Classify) -> list[Classify]:
-        rest = prompt.prompt_tokens(task.model_copy(update={"text": ""}))
-        free = self._line.client.context_tokens - reply_tokens(task)
-        room = free * 3 // 4 - rest  # A quarter is held back, since tokens are only estimated.
-        needed = prompt.tokens(task.text)
-        # Where the items alone fill the estimate, windows cannot help: let the endpoint decide.
-        if needed <= room or room < _SMALLEST_WINDOW // 4:
+    def solve(self, task: Task) -> Outcome:
+        parts = self._calls(task)
+        if task.rubric.name in self._templates and len(parts) > 1:
+            return tuple(result for part in parts for result in self.settle(part))
+        if isinstance(task, Compare):
+            # Some servers cut a long prompt without a word, so what may not fit is never sent.
+            if needed := self.context_needed(task):
+                return self._failed(task, f"too long for the model: about {needed:,} tokens")
+        elif len(parts) > 1:
+            pieces = [part for part in parts if not isinstance(part, Compare)]
+            return windows.joined(task, pieces, self.settle)
+        try:
+            return self._ask(task)
+        except TooLong as error:
+            return self._in_smaller_parts(task, f"too long for the model: {error}")
+
+    def _calls(self, task: Task) -> Sequence[Task]:
+        if chosen := self._templates.get(task.rubric.name):
+            template.check_fields(chosen, task, str(self._options.template[task.rubric.name]))
+            return template.calls_of(chosen, task)
+        if isinstance(task, Compare) or self._by_agent(task):
             return [task]
-        return _in_windows(task, len(task.text) * room // needed)
+        return windows.fitted(task, self._line.client.context_tokens)
 
-    def _by_halves(self, task: Classify, problem: str) -> Outcome:
-        """The text is short already, so it is the items that do not fit."""
-        if len(task.items) == 1 or isinstance(task, Generate):
-            return (Failure(rater=self.name, reason=f"too long for the model: {problem}"),)
-        middle = len(task.items) // 2
-        halves = (task.items[:middle], task.items[middle:])
-        return tuple(
-            r for half in halves for r in self.settle(task.model_copy(update={"items": half}))
+    def _by_agent(self, task: Task) -> bool:
+        return self.searches and isinstance(task, Classify) and bool(task.text)
+
+    def _question(self, task: Task) -> Question:
+        if chosen := self._templates.get(task.rubric.name):
+            return template.Templated(chosen, task)
+        if isinstance(task, Classify) and self._by_agent(task):
+            stored = self.cache.get(f"{self.key(task)}-steps") if self.cache else None
+            steps = [step.steps for step in stored or () if step]
+            return agent.Agent(task, self._options.agent_steps, self._options.graded, steps)
+        return Labelling(task, self._options.graded)
+
+    def _ask(self, task: Task) -> Outcome:
+        question = self._question(task)
+        send = (
+            partial(self._send_from_worker, task.rubric) if self.cluster else self._line.client.send
         )
+        failure = Attempts(self._line, question, send).run()
+        while isinstance(question, agent.Agent) and not (failure or question.verdicts):
+            if self.cache:  # A step is paid for, so a killed run must not take it again.
+                steps = [Verdict(label="", steps=tuple(step)) for step in question.steps]
+                self.cache.put(f"{self.key(task)}-steps", steps)
+            question.done = False
+            failure = Attempts(self._line, question, send).run()
+        found = {i: v.model_copy(update={"rater": self.name}) for i, v in question.verdicts.items()}
+        if failure is None:
+            return tuple(found[index] for index in sorted(found))
+        size = 1 if isinstance(task, Generate) else len(task.items)
+        return tuple(found.get(index, failure) for index in range(size))
+
+    def _in_smaller_parts(self, task: Task, problem: str) -> Outcome:
+        """Windows of the text while it is long, and then halves of the items."""
+        if isinstance(task, Compare) or task.rubric.name in self._templates:
+            return self._failed(task, problem)
+        if len(task.text) > windows.SMALLEST and not self._by_agent(task):
+            return windows.joined(task, windows.split(task, len(task.text) * 3 // 5), self.settle)
+        if len(task.items) == 1 or isinstance(task, Generate):
+            return self._failed(task, problem)
+        middle = len(task.items) // 2
+        halves = task.about(task.items[:middle]), task.about(task.items[middle:])
+        return tuple(result for half in halves for result in self.settle(half))
+
+    def _failed(self, task: Task, reason: str) -> Outcome:
+        size = 1 if isinstance(task, Generate) else len(task.items)
+        return (Failure(rater=self.name, reason=reason),) * size
+
+    def recipe(self) -> Callable[[], Solver]:
+        """A worker only sends, so it needs neither templates nor limits."""
+        options = self._options.replace(cluster=None, template=None, panel=None)
+        return partial(_Sender, self.name, options)
+
+    def solve_on_cluster(self, task: Task) -> Outcome:
+        """Only single requests go to workers, so that retries and the budget have one keeper."""
+        return self.solve(task)
+
+    def _send_from_worker(self, rubric: Rubric, arguments: Mapping[str, Any], limit: int) -> Reply:
+        try:
+            result = self.on_worker("send", rubric, arguments, limit)
+        except WorkerLost as lost:  # As after a timeout, the model may have billed unseen.
+            raise RequestFailed(Fault.TIMEOUT, str(lost)) from None
+        if isinstance(result, Reply):
+            return result
+        raise result
+
+    def worker_identity(self, rubric: Rubric) -> dict[str, str]:
+        return {"endpoint": self._endpoint}
 
 
-def _in_windows(task: Classify, size: int) -> list[Classify]:
-    pieces = windows(task.text, max(size, _SMALLEST_WINDOW))
-    return [task.model_copy(update={"text": piece}) for piece in pieces]
+class _Sender(LLMEngine):
+    """On a cluster's worker, which reads the key from its own environment."""
 
+    def __init__(self, model: str, options: JudgingOptions) -> None:
+        super().__init__(model, options, None, None)
 
-def _best(results: Sequence[Verdict | Failure], rubric: Rubric) -> Verdict | Failure:
-    """The window with most credit decides. A failed one might have, unless another is full."""
-    credits = rubric.credits
-    verdicts = [result for result in results if isinstance(result, Verdict)]
-    best = max(verdicts, key=lambda verdict: credits[verdict.label], default=None)
-    if best is None or (len(verdicts) < len(results) and credits[best.label] < 1):
-        return next(result for result in results if isinstance(result, Failure))
-    return best.model_copy(update={"flags": (*dict.fromkeys((*best.flags, WINDOWED)),)})
+    def send(self, arguments: Mapping[str, Any], limit: int) -> Reply | RequestFailed:
+        try:
+            reply = self._line.client.send(arguments, limit)
+        except RequestFailed as failure:
+            return failure
+        # A reply that is no JSON may repeat the key, which must not reach the scheduler.
+        return reply if "{" in reply.text else replace(reply, text=secrets.redact(reply.text))

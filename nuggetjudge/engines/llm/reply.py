@@ -7,49 +7,48 @@ from collections.abc import Iterator, Sequence
 from contextlib import suppress
 from typing import Any
 
-from nuggetjudge.engines.llm.prompt import LIST, allowed_labels, item_ids
+from nuggetjudge.engines.llm.prompt import BELIEF, LIST, allowed_labels, item_ids
 from nuggetjudge.records.judgment import QUOTE_NOT_FOUND
-from nuggetjudge.records.tasks import NOTHING, Classify, Compare, Generate, Verdict
+from nuggetjudge.records.tasks import NOTHING, Compare, Generate, Task, Verdict
 from nuggetjudge.text.spans import find_quote
 
 _REASONING_START = re.compile(r"\s*<(think|thinking|reasoning)>", re.IGNORECASE)
 _REASONING_END = re.compile(r"</(think|thinking|reasoning)>", re.IGNORECASE)
 _OBJECT_START = re.compile(r'\{\s*["}]')
-_REASON_CHARACTERS = 500
+REASON_CHARACTERS = 500
 
 
 class InvalidReply(Exception):
     pass
 
 
-def read_verdicts(reply: str, task: Classify, rater: str) -> tuple[dict[int, Verdict], str | None]:
+def read_verdicts(
+    entries: dict[str, Any], task: Task, graded: bool = False
+) -> tuple[dict[int, Verdict], str | None]:
     """The valid verdicts by the item's position, and what is wrong with the rest."""
     ids = item_ids(len(task.items))
     labels, further = allowed_labels(task)
-    try:
-        entries = _reply_object(reply)
-        if not entries.keys() <= {*ids, *([LIST] if further else [])}:
-            # Its numbering cannot be trusted, so neither can the entries that seem to match.
-            raise InvalidReply("the reply has keys that were not asked for")
-        if further:
-            return dict(enumerate(_whole_list(entries, task, rater))), None
-    except InvalidReply as problem:
-        return {}, str(problem)
+    if not entries.keys() <= {*ids, *([LIST] if further else [])}:
+        # Its numbering cannot be trusted, so neither can the entries that seem to match.
+        raise InvalidReply("the reply has keys that were not asked for")
+    if isinstance(task, Generate):
+        return dict(enumerate(_list(entries, task))), None
     verdicts, problems = {}, []
     for position, name in enumerate(ids):
         try:
-            verdicts[position] = _verdict(entries.get(name), labels, task, rater)
+            verdict = _verdict(entries.get(name), labels, task)
+            verdicts[position] = _with_belief(verdict, entries[name], task) if graded else verdict
         except InvalidReply as problem:
             problems.append(str(problem))
     return verdicts, problems[0] if problems else None
 
 
-def _whole_list(entries: dict[str, Any], task: Classify, rater: str) -> list[Verdict]:
+def _list(entries: dict[str, Any], task: Generate) -> list[Verdict]:
     """A list with one bad entry is bad, since nothing says what that entry should have been."""
     labels, further = allowed_labels(task)
     listed = entries.get(LIST)
-    if listed == [] and isinstance(task, Generate) and task.limit and not task.items:
-        return [Verdict(label=NOTHING, rater=rater)]
+    if listed == [] and task.limit and not task.items:
+        return [Verdict(label=NOTHING)]
     if not isinstance(listed, list) or not (listed or task.items):
         raise InvalidReply(f'the reply\'s "{LIST}" is missing or empty')
     ids = item_ids(len(task.items))
@@ -57,41 +56,55 @@ def _whole_list(entries: dict[str, Any], task: Classify, rater: str) -> list[Ver
         (entries.get(name), labels, item.text) for name, item in zip(ids, task.items, strict=True)
     ]
     found += [(entry, further, isinstance(entry, dict) and entry.get("text")) for entry in listed]
-    if not all(type(text) in (str, int, float) and _visible(str(text)) for _, _, text in found):
+    if not all(type(text) in (str, int, float) and visible(str(text)) for _, _, text in found):
         raise InvalidReply('an entry has no "text"')
     return [
-        _verdict(entry, allowed, task, rater).model_copy(update={"claim": _visible(str(text))})
+        _verdict(entry, allowed, task).model_copy(update={"claim": visible(str(text))})
         for entry, allowed, text in found
     ]
 
 
-def _verdict(entry: object, labels: Sequence[str], task: Classify, rater: str) -> Verdict:
+def _verdict(entry: object, labels: Sequence[str], task: Task) -> Verdict:
     if not isinstance(entry, dict):
         raise InvalidReply("a verdict is missing from the reply")
     names = {label.casefold(): label for label in labels}
-    given = entry.get("label")
-    label = names.get(_visible(str(given)).casefold()) if type(given) in (str, int) else None
+    said = entry.get("label")
+    label = names.get(visible(str(said)).casefold()) if type(said) in (str, int) else None
     if label is None:
         raise InvalidReply(f"a label is not one of {', '.join(names.values())}")
     reason, quote = (entry.get(field) for field in ("reason", "evidence"))
     quote = quote.strip() if isinstance(quote, str) else ""
-    texts = task.texts if isinstance(task, Compare) else (task.text,)
-    evidence = next(filter(None, (find_quote(quote, text) for text in texts)), None)
+    evidence = next(filter(None, (find_quote(quote, text) for text in _quotable(task))), None)
     return Verdict(
         label=label,
-        rater=rater,
-        reason=_visible(reason)[:_REASON_CHARACTERS] if isinstance(reason, str) else None,
+        reason=visible(reason)[:REASON_CHARACTERS] if isinstance(reason, str) else None,
         evidence=evidence,
         flags=(QUOTE_NOT_FOUND,) if quote and evidence is None else (),
     )
 
 
-def _visible(text: str) -> str:
+def _quotable(task: Task) -> Sequence[str]:
+    if isinstance(task, Compare):
+        return task.texts
+    return [task.text] if task.text else [item.text for item in task.items]
+
+
+def _with_belief(verdict: Verdict, entry: dict[str, Any], task: Task) -> Verdict:
+    said = entry.get(BELIEF)
+    if not re.fullmatch(r"\d\d?(\.0)?|100", str(said)):
+        raise InvalidReply(f'a "{BELIEF}" is not a whole number from 0 to 99')
+    belief = min(float(str(said)) / 100, 1)
+    lowest, *_, highest = task.rubric.scale
+    chances = {lowest.name: round(1 - belief, 2), highest.name: belief}
+    return verdict.model_copy(update={"probabilities": chances})
+
+
+def visible(text: str) -> str:
     return "".join(c for c in text if unicodedata.category(c) not in ("Cf", "Cs")).strip()
 
 
-def _reply_object(reply: str) -> dict[str, Any]:
-    found = _objects(_after_reasoning(reply))
+def reply_object(reply: str) -> dict[str, Any]:
+    found = _objects(after_reasoning(reply))
     if not found:
         raise InvalidReply("the reply holds no JSON object" if reply.strip() else "empty reply")
     if any(value != found[0] for value in found):
@@ -99,7 +112,7 @@ def _reply_object(reply: str) -> dict[str, Any]:
     return found[0]
 
 
-def _after_reasoning(reply: str) -> str:
+def after_reasoning(reply: str) -> str:
     """Reasoning may hold braces and drafts, and some servers drop its opening tag."""
     opened = _REASONING_START.match(reply)
     with suppress(InvalidReply):
