@@ -76,7 +76,8 @@ def make_engine(
     if chosen.head and fit.thresholds:
         engine = Thresholded(engine, fit.thresholds, chosen.head)
     if chosen.cascade is not None and not alone:
-        return Cascade(_single(LOCAL, chosen, budget, fit.rubrics), engine, chosen.cascade)
+        first = _single(chosen.cascade_from, chosen, budget, fit.rubrics)
+        return Cascade(first, engine, chosen.cascade)
     if fit.rubrics and not any(map(_is_built_in, [model, *chosen.panel])):
         return Fitted(engine, fit.rubrics, chosen.head)  # Version 1 held an LLM's as heads.
     return engine

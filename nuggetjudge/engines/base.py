@@ -75,6 +75,10 @@ class Engine:
     def knows(self, rubric: Rubric) -> bool:
         return self.relations is None or rubric.relation in self.relations
 
+    def trained_on(self, rubric: Rubric) -> frozenset[str]:
+        """The data sets whose labels its weights have seen, so that no figure is claimed there."""
+        return frozenset()
+
     def can(self, task: Task) -> bool:
         return type(task) in self.tasks and self.knows(task.rubric)
 
@@ -128,6 +132,9 @@ class Wrapper(Engine):
 
     def knows(self, rubric: Rubric) -> bool:
         return self.inner.knows(rubric)
+
+    def trained_on(self, rubric: Rubric) -> frozenset[str]:
+        return self.inner.trained_on(rubric)
 
     def check(self, rubric: Rubric, warnings: Warnings) -> None:
         self.inner.check(rubric, warnings)
@@ -206,7 +213,7 @@ class Solver(Engine):
 
     def settle(self, task: Task) -> Outcome:
         """Solve the items that the cache lacks, and store them at once, so a kill loses nothing."""
-        known = self._recall(task)
+        known = self.recall(task)
         if None not in known:
             return tuple(filter(None, known))
         outcome = (self.solve_on_cluster if self.cluster else self.solve)(_unanswered(task, known))
@@ -214,9 +221,13 @@ class Solver(Engine):
             fresh = iter(outcome)
             outcome = tuple(verdict or next(fresh) for verdict in known)
         verdicts = [result if isinstance(result, Verdict) else None for result in outcome]
-        if self.cache and verdicts != known:
-            self.cache.put(self.key(task), verdicts)
+        if verdicts != known:
+            self.store(task, verdicts)
         return outcome
+
+    def store(self, task: Task, verdicts: Sequence[Verdict | None]) -> None:
+        if self.cache:
+            self.cache.put(self.key(task), verdicts)
 
     def key(self, task: Task) -> str:
         return digest([self.identity(task.rubric), task.rubric.hash, task.content()], 64)
@@ -250,9 +261,9 @@ class Solver(Engine):
 
     def _recall_round(self, tasks: Sequence[Task]) -> dict[Task, list[Verdict | None]]:
         self.require(*{type(task) for task in tasks})
-        return {task: self._recall(task) for task in dict.fromkeys(tasks)}
+        return {task: self.recall(task) for task in dict.fromkeys(tasks)}
 
-    def _recall(self, task: Task) -> list[Verdict | None]:
+    def recall(self, task: Task) -> list[Verdict | None]:
         found = self.cache.get(self.key(task)) if self.cache else None
         if isinstance(task, Generate):  # It is answered whole, or not at all.
             return found or [None]

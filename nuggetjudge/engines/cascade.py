@@ -27,7 +27,8 @@ class Cascade(Engine):
     @property
     def flags(self) -> list[str]:
         head = [] if "--head" in self.second.flags else self.first.flags[2:]
-        return [*self.second.flags, "--cascade", f"{self.threshold:g}", *head]
+        first = ["--cascade-from", self.first.flags[1]] * (self.first.flags[1] != "local")
+        return [*self.second.flags, "--cascade", f"{self.threshold:g}", *first, *head]
 
     def signature(self, rubric: Rubric) -> dict[str, str]:
         return self.second.signature(rubric) | self._first_stage(rubric)
@@ -43,6 +44,9 @@ class Cascade(Engine):
         if self.first.knows(rubric):
             self.first.check(rubric, warnings)
         self.second.check(rubric, warnings)
+
+    def trained_on(self, rubric: Rubric) -> frozenset[str]:
+        return self.first.trained_on(rubric) | self.second.trained_on(rubric)
 
     def load(self) -> None:
         self.first.load()

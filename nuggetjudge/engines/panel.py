@@ -51,6 +51,9 @@ class Panel(Engine):
             else:
                 warnings.add(f"{member.name} cannot judge {rubric.name}, and has no vote on it.")
 
+    def trained_on(self, rubric: Rubric) -> frozenset[str]:
+        return frozenset().union(*(voter.trained_on(rubric) for voter in self._voters(rubric)))
+
     def load(self) -> None:
         for member in self.members:
             member.load()

@@ -138,6 +138,9 @@ class EngineOptions(JudgingOptions, group=_MODEL):
         Annotated[float, Field(ge=0, le=1)] | None,
         Flag("Judge locally, and send --model only what is less sure than P.", "P", pinned=True),
     ] = None
+    cascade_from: Annotated[
+        str, Flag("Begin the cascade with this judge, such as local-1.", "MODEL", pinned=True)
+    ] = "local"
     head: Annotated[
         FilePath | None, Flag("Decide by what `nuggetjudge fit` wrote to this file.", "FILE")
     ] = None
