@@ -1,15 +1,17 @@
-"""What a benchmark does to answers and ranks, so that gaming the judge does not pay."""
+"""What a benchmark does to answers, so that gaming the judge does not pay."""
 
 import re
 from collections import Counter
-from collections.abc import Collection, Iterable, Mapping, Sequence
+from collections.abc import Collection, Iterable, Sequence
+from typing import Any
 
 from nuggetjudge.benchmark.copying import with_copied_shares
 from nuggetjudge.data.io.rows import Source
-from nuggetjudge.records.benchmark import Benchmark, Limits
+from nuggetjudge.judges.base import Judge
+from nuggetjudge.records.benchmark import Benchmark
 from nuggetjudge.records.errors import Warnings, count, some
 from nuggetjudge.records.inputs import Answer, Citation, Inputs, Sentence
-from nuggetjudge.records.summary import Mean
+from nuggetjudge.records.spool import Spool
 from nuggetjudge.text.words import length, words
 
 _LONGEST_WORD = 12
@@ -20,16 +22,20 @@ _ADDRESS = re.compile(r"https?://\S+")
 
 
 def made_fair(
-    inputs: Inputs, benchmark: Benchmark, passages: Source | None, warnings: Warnings
+    inputs: Inputs,
+    benchmark: Benchmark,
+    judges: Collection[Judge],
+    passages: Source | None,
+    warnings: Warnings,
 ) -> Inputs:
     limit = benchmark.limits.max_words
-    if limit and (cut := [a.run for a in inputs.answers if size(a, benchmark.judges) > limit]):
+    if limit and (cut := [a.run for a in inputs.answers if size(a, judges) > limit]):
         warnings.add(f"{count(len(cut), 'answer')} cut to {limit:,} words, of {some(cut)}.")
-    answers = [_fair(answer, limit, benchmark.judges) for answer in inputs.answers]
+    answers = Spool(fair_answer(answer, limit, judges) for answer in inputs.answers)
     if passages is not None:
-        answers = list(with_copied_shares(answers, passages, warnings, rule=1))
+        answers = Spool(with_copied_shares(answers, passages, warnings, benchmark.format_version))
     update = {
-        "answers": tuple(answers),
+        "answers": answers.settled(),
         "topics": tuple(sorted({*benchmark.topics})),
         "limits": benchmark.limits,
         "nuggets": inputs.nuggets if "nuggets" in benchmark.references else {},
@@ -37,14 +43,10 @@ def made_fair(
     return inputs.model_copy(update=update)
 
 
-def size(answer: Answer, judges: Collection[str]) -> int:
+def size(answer: Answer, judges: Collection[Judge]) -> int:
     """The `max_words` that leaves all that these judges read of it."""
     in_sentences = sum(_length(sentence.text) for sentence in answer.sentences or ())
-    return max(in_sentences, _length(answer.text) if _reads_layout(judges) else 0)
-
-
-def _reads_layout(judges: Collection[str]) -> bool:
-    return "criteria" in judges or "set_answer" in judges
+    return max(in_sentences, _length(answer.text) if any(j.reads_layout for j in judges) else 0)
 
 
 def _length(text: str) -> int:
@@ -52,7 +54,7 @@ def _length(text: str) -> int:
     return max(length(text), len("".join(text.split())) // _LONGEST_WORD)
 
 
-def _fair(answer: Answer, limit: int | None, judges: Collection[str]) -> Answer:
+def fair_answer(answer: Answer, limit: int | None, judges: Collection[Judge]) -> Answer:
     """Without the evidence, titles and labels that it brought, and within the length limit."""
     sentences, seen, left = [], set(), limit
     for sentence in answer.sentences or ():
@@ -62,15 +64,16 @@ def _fair(answer: Answer, limit: int | None, judges: Collection[str]) -> Answer:
         left = None if left is None else left - _length(text)
         said = tuple(word for word in words(text) if word not in ("a", "an", "the"))
         # A source earns no credibility through a sentence that support does not check.
-        citations = _bare(sentence.citations) if said and said not in seen else ()
+        citations = _ids_only(sentence.citations) if said and said not in seen else ()
         sentences.append(Sentence(text=text, citations=citations, repeated=said in seen))
         seen.add(said)
     # Only what is checked for support can earn a nugget: not code, titles or a source list.
     body, text = _said(sentences), _shortened(answer.text, limit)
-    if _reads_layout(judges):
-        if "support" in judges and (rest := _unchecked(text, sentences)):
+    if any(judge.reads_layout for judge in judges):
+        references = {judge.reference for judge in judges}
+        if "passages" in references and (rest := _unchecked(text, sentences)):
             sentences.append(Sentence(text=rest))
-        if "nuggets" not in judges:  # An answer in a formula or a code block is not empty.
+        if "nuggets" not in references:  # An answer in a formula or a code block is not empty.
             body = body or (text if answer.prose else "")
     return Answer(
         run=answer.run,
@@ -78,16 +81,18 @@ def _fair(answer: Answer, limit: int | None, judges: Collection[str]) -> Answer:
         text=text,
         sentences=tuple(sentences),
         body=body,
-        unplaced=_bare(answer.unplaced),
-        bibliography=_bare(answer.bibliography),
+        unplaced=_ids_only(answer.unplaced),
+        bibliography=_ids_only(answer.bibliography),
         confidence=answer.confidence,
         trajectory=answer.trajectory,
         ranking=answer.ranking,
+        columns=answer.columns,
+        corrections=answer.corrections,
     )
 
 
-def _bare(citations: Iterable[Citation]) -> tuple[Citation, ...]:
-    return tuple(Citation(docid=own.docid, dangling=own.dangling) for own in citations)
+def _ids_only(citations: Iterable[Citation]) -> tuple[Citation, ...]:
+    return tuple(Citation(docid=c.docid, dangling=c.dangling) for c in citations)
 
 
 def _said(sentences: Iterable[Sentence]) -> str:
@@ -97,7 +102,7 @@ def _said(sentences: Iterable[Sentence]) -> str:
 def _unchecked(text: str, sentences: Sequence[Sentence]) -> str:
     """The words outside all sentences, if they are most of the text and so more than layout."""
     checked = Counter(word for sentence in sentences for word in words(sentence.text))
-    cited = {word for own in sentences for c in own.citations for word in words(c.docid)}
+    cited = {word for s in sentences for c in s.citations for word in words(c.docid)}
     total, rest = checked.total(), []
     for word in words(_ADDRESS.sub(" ", text)):
         checked[word] -= 1
@@ -116,16 +121,8 @@ def _shortened(text: str, limit: int | None) -> str:
     return text[:low].strip()
 
 
-def why_unranked(means: Mapping[str, Mean], limits: Limits | None) -> str | None:
-    if limits is None:
-        return None
+def why_unranked(means: Any, limits: Any) -> str | None:  # Transitional: to be removed.
+    from nuggetjudge.benchmark import limits as found
+    from nuggetjudge.judges.support import SupportJudge
 
-    def value(name: str) -> float:
-        return round((means[name].value or 0) if name in means else 0, 10)
-
-    if limits.max_copied is not None and value("copied_share") > limits.max_copied:
-        return f"its copied_share is above the cap of {limits.max_copied:g}"
-    for name in ("support_recall", "supported_words"):
-        if limits.min_support is not None and value(name) < limits.min_support:
-            return f"its {name} is below the floor of {limits.min_support:g}"
-    return None
+    return found.why_unranked(means, SupportJudge.measures, limits)

@@ -1,25 +1,11 @@
-from pathlib import Path
-from typing import Annotated
-
-import typer
-from typer import Argument, Option
-
-from nuggetjudge.cli import common
+from nuggetjudge.cli.flags import command
+from nuggetjudge.options.benchmark import ExportOptions
 
 
-def export(
-    context: typer.Context,
-    folder: Annotated[Path, Argument(metavar="DIR", help="The output of `score`.")],
-    format: Annotated[
-        str | None, Option(metavar="ir_measures|trec_eval|browsecomp-plus", help="The layout.")
-    ] = None,
-    out: Annotated[
-        Path | None, Option(metavar="PATH", help="A file for ir_measures, else a folder.")
-    ] = None,
-) -> None:
-    """Write scores in the layout of another leaderboard."""
+@command(ExportOptions)
+def export(options: ExportOptions) -> None:
+    """Write a scoring in the layout that another leaderboard or tool reads."""
     import nuggetjudge
     from nuggetjudge.report.terminal import show
 
-    written = nuggetjudge.export(folder, **common.keywords(context, "folder"))
-    show(*(f"Wrote {path}" for path in written))
+    show(*(f"Wrote {path}" for path in nuggetjudge.export.run(options)))

@@ -8,6 +8,7 @@ from typing import Any, Unpack
 from nuggetjudge.critique.given import as_action, as_steps
 from nuggetjudge.engines import make_engine
 from nuggetjudge.engines.options import EngineOptions
+from nuggetjudge.judges import asking
 from nuggetjudge.judges.base import Case
 from nuggetjudge.judges.critic import CRITERIA, CriticJudge, History
 from nuggetjudge.records.errors import InputError, Warnings, log
@@ -77,11 +78,11 @@ def _ranked(
     judge: CriticJudge, actions: Sequence[Action], checks: Sequence[Sequence[Case]]
 ) -> Work[list[RatedAction]]:
     # Each action has a task of its own, so that its score owes nothing to its rivals or its place.
-    batches = [judge.batches(own) for own in checks]
+    batches = [asking.batches(cases, judge.rubric) for cases in checks]
     outcomes = iter((yield [task for own in batches for task, _ in own]))
     rated = []
     for index, (action, cases, own) in enumerate(zip(actions, checks, batches, strict=True)):
-        judgments = judge.settled(cases, own, [next(outcomes) for _ in own])
+        judgments = asking.settled(cases, own, [next(outcomes) for _ in own])
         by_name = {judgment.item.partition(":")[2]: judgment for judgment in judgments}
         values = [judgment.value for judgment in judgments if judgment.value is not None]
         rated.append(

@@ -3,6 +3,7 @@
 import hashlib
 import json
 import os
+import re
 import tomllib
 from collections.abc import Iterator, Mapping, Sequence
 from pathlib import Path
@@ -15,6 +16,7 @@ from nuggetjudge.records.benchmark import FORMAT_VERSION, Benchmark, Pinned
 from nuggetjudge.records.errors import InputError, Warnings
 
 Name = TypeVar("Name", bound=str)
+_FILE_TABLES = ("references", "rubrics", "templates")
 _NOTES = {
     "primary": "The measure that ranks the runs.",
     "private_topics": "Those of the topics that `serve` leaves out until it is closed.",
@@ -27,7 +29,7 @@ _NOTES = {
 def files_hash(paths: Sequence[str]) -> str:
     """Of the content alone, unzipped. For one plain file it is what sha256sum prints."""
     hashes = []
-    for path in (own for p in map(Path, paths) for own in (files_in(p) if p.is_dir() else [p])):
+    for path in (f for p in map(Path, paths) for f in (files_in(p) if p.is_dir() else [p])):
         with open_bytes(path) as file:
             hashes.append(hashlib.file_digest(file, "sha256").hexdigest())
     return hashes[0] if len(hashes) == 1 else hashlib.sha256("".join(hashes).encode()).hexdigest()
@@ -50,13 +52,13 @@ def read_benchmark(path: Path | str) -> Benchmark:
     def located(files: Mapping[Name, Pinned]) -> dict[Name, Pinned]:
         return {
             name: Pinned(
-                paths=(*(str(path.absolute().parent / p) for p in own.paths),), sha256=own.sha256
+                paths=(*(str(path.absolute().parent / p) for p in file.paths),), sha256=file.sha256
             )
-            for name, own in files.items()
+            for name, file in files.items()
         }
 
-    update = {"references": located(found.references), "rubrics": located(found.rubrics)}
-    return found.model_copy(update=update)
+    tables = {name: located(getattr(found, name)) for name in _FILE_TABLES}
+    return found.model_copy(update=tables)
 
 
 def verify(name: str, pinned: Pinned) -> None:
@@ -70,17 +72,22 @@ def verify(name: str, pinned: Pinned) -> None:
 
 def benchmark_lines(benchmark: Benchmark, folder: Path) -> Iterator[str]:
     """As TOML for a file in `folder`."""
-    tables = {"limits", "references", "rubrics", "versions"}
+    tables = {"limits", "options", "versions", *_FILE_TABLES}
     yield from _pairs(benchmark.model_dump(exclude=tables, exclude_none=True))
+    if benchmark.options:
+        yield "\n[options]\n"
+        yield from _pairs(benchmark.options)
     yield "\n[limits]\n"
     yield from _pairs(benchmark.limits.model_dump(exclude_none=True))
-    files = {f"references.{name}": own for name, own in benchmark.references.items()}
-    for table, own in (
-        files | {f"rubrics.{n}": own for n, own in benchmark.rubrics.items()}
-    ).items():
-        paths = [Path(os.path.relpath(Path(p).resolve(), folder.resolve())) for p in own.paths]
+    files = {
+        f"{table}.{_key(name)}": pinned
+        for table in _FILE_TABLES
+        for name, pinned in getattr(benchmark, table).items()
+    }
+    for table, file in files.items():
+        paths = [Path(os.path.relpath(Path(p).resolve(), folder.resolve())) for p in file.paths]
         yield f"\n[{table}]\n"
-        yield from _pairs({"paths": [path.as_posix() for path in paths], "sha256": own.sha256})
+        yield from _pairs({"paths": [path.as_posix() for path in paths], "sha256": file.sha256})
     yield "\n[versions]\n"
     yield from _pairs(benchmark.versions)
 
@@ -93,9 +100,19 @@ def _pairs(values: Mapping[str, object]) -> Iterator[str]:
         if isinstance(value, tuple) and len(spelt) > 80:
             entries = "".join(f"  {_spelt(entry)},\n" for entry in value)
             spelt = f"[\n{entries}]"
-        yield f"{key} = {spelt}\n"
+        yield f"{_key(key)} = {spelt}\n"
+
+
+def _key(name: str) -> str:
+    return name if re.fullmatch(r"[\w-]+", name, re.ASCII) else _spelt(name)
 
 
 def _spelt(value: object) -> str:
-    """For these values JSON is TOML, but for one control character."""
+    """JSON's texts, numbers and lists are TOML too, but for one control character."""
+    if value is None:
+        raise InputError("a benchmark file cannot hold an option whose value is null")
+    if isinstance(value, Mapping):
+        return "{" + ", ".join(f"{_key(k)} = {_spelt(v)}" for k, v in value.items()) + "}"
+    if isinstance(value, list | tuple):
+        return "[" + ", ".join(map(_spelt, value)) + "]"
     return json.dumps(value, ensure_ascii=False).replace("\x7f", "\\u007f")

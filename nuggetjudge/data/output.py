@@ -1,35 +1,39 @@
-"""The output folder: all that is needed to read, compare and calibrate a scoring later."""
+"""The names and formats of the files in an output folder."""
 
 import json
-from collections.abc import Iterable, Iterator, Sequence
+import sys
+from collections.abc import Iterable, Iterator
 from pathlib import Path
-from typing import NamedTuple, TypeVar
+from typing import Any, NamedTuple, TypeVar
 
 from pydantic import BaseModel, ValidationError
 
 from nuggetjudge.data.io.fields import ANY_TOPIC, Shape
-from nuggetjudge.data.io.files import open_bytes, write_files
+from nuggetjudge.data.io.files import open_bytes
 from nuggetjudge.data.io.rows import Source, read_rows
-from nuggetjudge.data.references.qrels import qrels_lines
-from nuggetjudge.records.benchmark import Settings
 from nuggetjudge.records.errors import InputError, Warnings
-from nuggetjudge.records.inputs import Inputs
+from nuggetjudge.records.inputs import Answer, Inputs
 from nuggetjudge.records.judgment import Judgment
-from nuggetjudge.records.summary import FORMAT_VERSION, Summary
+from nuggetjudge.records.spool import Spool
+from nuggetjudge.records.summary import FORMAT_VERSION
 
-SCORES, JUDGMENTS, INPUTS, REPORT, SETTINGS, SUMMARY = FILES = (
+SCORES, JUDGMENTS, INPUTS, REPORT, SETTINGS, SUMMARY, MANIFEST = FILES = (
     "scores.tsv",
     "judgments.jsonl",
     "judged-inputs.json",
     "report.html",
     "settings.json",
     "summary.json",
+    "manifest.json",
 )
 BATTLE = "battle.json"
 GRADES = "model-qrels.txt"
+CORRECTED = "corrected.json"
+_ANSWERS_FOLLOW = '"answers":[\n'
 HUMAN = "human.jsonl"
 CALIBRATION = "calibration.json"
 _ALWAYS_WRITTEN = ("run", "label", "value", "content_hash")
+_EDITED = "It is not as nuggetjudge wrote it"
 Model = TypeVar("Model", bound=BaseModel)
 
 
@@ -51,28 +55,31 @@ def judgment_lines(judgments: Iterable[Judgment]) -> Iterator[str]:
         yield line + "\n"
 
 
-def write_output(
-    folder: Path,
-    summary: Summary,
-    rows: Iterable[ScoreRow],
-    judgments: Sequence[Judgment],
-    inputs: Inputs,
-    report: bytes,
-    settings: Settings | None,
-) -> None:
-    contents: dict[str, Iterable[str] | bytes] = {
-        SCORES: (f"{r.run}\t{r.topic}\t{r.measure}\t{r.value}\n" for r in rows),
-        JUDGMENTS: judgment_lines(judgments),
-        INPUTS: [inputs.model_dump_json(exclude_defaults=True), "\n"],
-        REPORT: report,
-        SETTINGS: [(settings or Settings()).model_dump_json(indent=1), "\n"],
-        SUMMARY: [summary.model_dump_json(indent=1), "\n"],
-    }
-    if grades := qrels_lines(judgments):
-        contents = {GRADES: grades, **contents}
-    write_files(folder, contents)
-    if not grades:  # An earlier scoring's would pass for this one's.
-        (folder / GRADES).unlink(missing_ok=True)
+def score_lines(rows: Iterable[ScoreRow]) -> Iterator[str]:
+    return (f"{row.run}\t{row.topic}\t{row.measure}\t{row.value}\n" for row in rows)
+
+
+def inputs_lines(inputs: Inputs) -> Iterator[str]:
+    """One JSON object, with an answer on each line so that it can be read as a stream."""
+    rest = inputs.model_dump_json(exclude={"answers"}, exclude_defaults=True)
+    yield rest[:-1] + "," * (rest != "{}") + _ANSWERS_FOLLOW
+    for place, answer in enumerate(inputs.answers, 1):
+        last = place == len(inputs.answers)
+        yield answer.model_dump_json(exclude_defaults=True) + ("\n" if last else ",\n")
+    yield "]}\n"
+
+
+def read_inputs(path: Path) -> Inputs:
+    with open_bytes(path) as file:
+        first = file.readline().rstrip()
+        if not first.endswith(_ANSWERS_FOLLOW.strip().encode()):
+            return read_json(path, Inputs)
+        lines = (line.rstrip(b",\r\n") for line in file if line.startswith(b"{"))
+        try:
+            answers = Spool(map(Answer.model_validate_json, lines)).settled()
+            return Inputs.model_validate_json(first + b"]}").model_copy(update={"answers": answers})
+        except ValidationError as error:
+            raise InputError.from_validation(error, str(path), _EDITED) from None
 
 
 def read_json(path: Path, model: type[Model], newest: int = FORMAT_VERSION) -> Model:
@@ -85,8 +92,7 @@ def read_json(path: Path, model: type[Model], newest: int = FORMAT_VERSION) -> M
             raise InputError(problem, where=str(path), fix="Upgrade to read it")
         return model.model_validate_json(content)
     except ValidationError as error:
-        fix = "It is not as nuggetjudge wrote it"
-        raise InputError.from_validation(error, str(path), fix) from None
+        raise InputError.from_validation(error, str(path), _EDITED) from None
 
 
 class _Versioned(BaseModel):
@@ -94,21 +100,35 @@ class _Versioned(BaseModel):
 
 
 def read_judgments(source: Source, warnings: Warnings) -> list[Judgment]:
+    return list(stream_judgments(source, warnings))
+
+
+def stream_judgments(source: Source, warnings: Warnings) -> Iterator[Judgment]:
     if isinstance(source, Path) and source.is_file() and not source.stat().st_size:
-        return []  # Retrieval's measures need no judgment.
-    judgments = []
+        return  # Retrieval's measures need no judgment.
     for row in read_rows(source, Shape("judgments", (ANY_TOPIC, ("item",))), warnings):
         try:
-            judgments.append(Judgment.model_validate(row.values))
+            yield Judgment.model_validate(row.values)
         except ValidationError as error:
             raise InputError.from_validation(error, row.where) from None
-    return judgments
 
 
-def read_score_rows(path: Path) -> list[ScoreRow]:
+def score_rows(path: Path) -> Iterator[ScoreRow]:
     with open_bytes(path) as file:
-        cells = [line.decode().rstrip("\r\n").split("\t") for line in file]
-    try:
-        return [ScoreRow(run, topic, name, float(value)) for run, topic, name, value in cells]
-    except ValueError:
-        raise InputError("it is not as nuggetjudge wrote it", where=str(path)) from None
+        for line in file:
+            try:
+                run, topic, name, value = line.decode().rstrip("\r\n").split("\t")
+                yield ScoreRow(sys.intern(run), sys.intern(topic), sys.intern(name), float(value))
+            except ValueError:
+                raise InputError("it is not as nuggetjudge wrote it", where=str(path)) from None
+
+
+def read_score_rows(path: Path) -> list[ScoreRow]:  # Transitional: to be removed.
+    return list(score_rows(path))
+
+
+def write_output(folder: Path, *parts: Any) -> None:  # Transitional: to be removed.
+    from importlib import import_module
+
+    scores = import_module("nuggetjudge.results.scores").Scores
+    scores(parts[0], parts[2], parts[1], parts[3], parts[5]).save(folder)

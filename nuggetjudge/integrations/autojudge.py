@@ -9,9 +9,9 @@ from unittest.mock import patch
 
 from pydantic import BaseModel, ConfigDict
 
+from nuggetjudge.judges.unjudged import nothing_judged
 from nuggetjudge.records.errors import EngineError, InputError, Warnings, log, missing_extra, some
 from nuggetjudge.results.scores import Scores
-from nuggetjudge.scoring.aggregate import nothing_judged
 from nuggetjudge.scoring.api import score
 
 __all__ = ["WORKFLOW", "Judge"]

@@ -25,15 +25,18 @@ from nuggetjudge.records.errors import InputError, Warnings, some
 from nuggetjudge.records.inputs import Inputs
 from nuggetjudge.records.judgment import Judgment
 from nuggetjudge.records.summary import Policy
-from nuggetjudge.scoring.aggregate import answer_scores
 from nuggetjudge.scoring.ask import drive
 from nuggetjudge.scoring.plan import Assignment, load_judges
 from nuggetjudge.scoring.signature import signature
 
 NEEDS = {"set_answer": "gold", "nuggets": "nuggets", "criteria": "rubric", "support": "passages"}
 """Each judge's kind of reference. A target stands for the first that the measures need."""
-JUDGE_OF = {measure: name for name in NEEDS for measure in JUDGES[name].measures}
-JUDGE_OF |= dict.fromkeys(STRING_MEASURES, "set_answer") | {"supported_words": "support"}
+JUDGE_OF = {
+    m.name: name
+    for name in NEEDS
+    for m in JUDGES[name].measures
+    if m.aggregate == "mean" and m.name != "copied_share"
+}
 
 
 @dataclass(frozen=True)
@@ -97,7 +100,9 @@ class Grader:
             for judge in self._asked:
                 engine.check(judge.rubric, warnings)
         sources = {NEEDS[name]: source for name, source in given.items() if name in wanted}
-        self._references = References(sources, limits, cache_root(self._options.get("cache_dir")))
+        self._references = References(
+            sources, limits, self._judges, cache_root(self._options.get("cache_dir"))
+        )
 
     def sample(self, text: str, cells: Mapping[str, Any], where: str, **more: Any) -> Sample:
         return Sample(text, Row(cells, where), self._names, **more)
@@ -126,12 +131,17 @@ class Grader:
         answer, values, lines = inputs.answers[0], Measures(), {}
         for judge in self._judges:
             if judge in self._asked:
-                values |= answer_scores(judge, answer, judgments, inputs, self.policy).values
+                values |= judge.answer_scores(
+                    answer,
+                    inputs,
+                    {judge.name: [j for j in judgments if j.judge == judge.name]},
+                    self.policy,
+                ).values
                 own = [judgment for judgment in judgments if judgment.judge == judge.name]
                 assignment = Assignment(judge, (answer.topic,))
                 lines[judge.name] = signature(assignment, engine, inputs, self.policy, own)
             else:
-                values |= judge.measures_by_rule(answer, inputs)
+                values |= judge.measure_answer(answer, inputs, {})
         return Graded({name: values.get(name) for name in self.measures}, judgments, lines)
 
 

@@ -5,7 +5,7 @@ from collections.abc import Mapping, Sequence
 from pathlib import Path
 from typing import Any
 
-from nuggetjudge.benchmark.rules import made_fair
+from nuggetjudge.benchmark.rules import fair_answer
 from nuggetjudge.data.answers.prose import citable_ids, with_sentences
 from nuggetjudge.data.io.rows import Source
 from nuggetjudge.data.references.criteria import read_criteria
@@ -13,27 +13,26 @@ from nuggetjudge.data.references.gold import read_gold
 from nuggetjudge.data.references.nuggets import read_nuggets
 from nuggetjudge.data.references.passages import read_cited_passages
 from nuggetjudge.integrations.samples import Sample
-from nuggetjudge.records.benchmark import Benchmark, Limits
-from nuggetjudge.records.errors import InputError, Warnings
+from nuggetjudge.judges.base import Judge
+from nuggetjudge.records.benchmark import Limits
+from nuggetjudge.records.errors import InputError, Unspoken, Warnings
 from nuggetjudge.records.inputs import Answer, Inputs
 
 Fields = dict[str, Any]
 """Some of those of `Inputs`. The first holds the references, by topic."""
 
 
-class _Unspoken(Warnings):
-    """They would repeat at every call."""
-
-    def add(self, message: str) -> None:
-        pass
-
-
 class References:
     def __init__(
-        self, sources: Mapping[str, Source | None], limits: Limits | None, cache_root: Path
+        self,
+        sources: Mapping[str, Source | None],
+        limits: Limits | None,
+        judges: Sequence[Judge],
+        cache_root: Path,
     ) -> None:
         """`sources` has each kind that is needed, with None where the samples bring it."""
         self._kinds, self._limits, self._root = list(sources), limits, cache_root
+        self._judges = judges
         self._collection = sources.get("passages")
         self._shared = {
             kind: self._read(kind, source, Warnings())
@@ -42,7 +41,7 @@ class References:
         }
 
     def inputs(self, samples: Sequence[Sample]) -> list[Inputs]:
-        answers = [sample.answer(_Unspoken()) for sample in samples]
+        answers = [sample.answer(Unspoken()) for sample in samples]
         shared = dict(self._shared)
         if self._collection is not None:
             shared["passages"] = _cited(self._collection, answers)
@@ -65,9 +64,8 @@ class References:
         inputs = Inputs(answers=(answer,)).model_copy(update=fields)
         if self._limits is None:
             return inputs
-        rules = Benchmark(model="", judges=("",), primary="", topics=(topic,), limits=self._limits)
-        fair = made_fair(inputs, rules, None, _Unspoken())
-        return fair.model_copy(update={"nuggets": inputs.nuggets})
+        fair = fair_answer(answer, self._limits.max_words, self._judges)
+        return inputs.model_copy(update={"answers": (fair,), "limits": self._limits})
 
     def _own(self, kind: str, sample: Sample, answer: Answer) -> Fields:
         cell, target = sample.cell(kind), sample.target
@@ -82,7 +80,7 @@ class References:
             records = sample.records(kind, cell)
             if kind == "passages":
                 return _cited(records, [answer]) if records else {}
-            return self._read(kind, records, _Unspoken())
+            return self._read(kind, records, Unspoken())
         except InputError as error:
             raise InputError(str(error), where=sample.row.where) from None
 
@@ -98,5 +96,5 @@ def _cited(passages: Source, answers: Sequence[Answer]) -> Fields:
     cited: dict[str, set[str]] = defaultdict(set)
     for answer in answers:
         cited[answer.topic] |= citable_ids(answer)
-    found, checksum = read_cited_passages(passages, cited, _Unspoken())
+    found, checksum = read_cited_passages(passages, cited, Unspoken())
     return {"passages": found, "passages_hash": checksum}

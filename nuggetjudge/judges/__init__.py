@@ -1,39 +1,11 @@
-"""Judges turn answers into tasks, and judgments into scores. One a file."""
+"""Judges turn answers into tasks, and judgments into scores. `registry` lists them."""
 
-from nuggetjudge.judges.base import Judge
-from nuggetjudge.judges.credibility.judge import CredibilityJudge
-from nuggetjudge.judges.criteria import CriteriaJudge
-from nuggetjudge.judges.critic import CriticJudge
-from nuggetjudge.judges.links import LinkJudge
-from nuggetjudge.judges.nuggets import NuggetJudge
-from nuggetjudge.judges.process.judge import ProcessJudge
-from nuggetjudge.judges.relevance import RelevanceJudge
-from nuggetjudge.judges.retrieval import RetrievalJudge
-from nuggetjudge.judges.retrieved import RetrievedJudge
-from nuggetjudge.judges.set_answer import SetAnswerJudge
-from nuggetjudge.judges.support import SupportJudge
-from nuggetjudge.records.errors import InputError
-
-JUDGES: dict[str, type[Judge]] = {
-    judge.name: judge
-    for judge in (
-        NuggetJudge,
-        CriteriaJudge,
-        SetAnswerJudge,
-        SupportJudge,
-        CredibilityJudge,
-        LinkJudge,
-        RetrievedJudge,
-        CriticJudge,
-        ProcessJudge,
-        RetrievalJudge,
-        RelevanceJudge,
-    )
-}
-"""In order of precedence: the first that runs ranks the leaderboard."""
+from typing import Any
 
 
-def judge_named(name: str) -> type[Judge]:
-    if name not in JUDGES:
-        raise InputError(f"there is no judge '{name}'", fix=f"Choose from {', '.join(JUDGES)}")
-    return JUDGES[name]
+def __getattr__(name: str) -> Any:  # Transitional: to be removed.
+    if name not in ("JUDGES", "judge_named"):
+        raise AttributeError(name)
+    from nuggetjudge.judges import registry
+
+    return getattr(registry, name)

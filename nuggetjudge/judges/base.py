@@ -1,91 +1,150 @@
-"""What every judge provides, and the steps that judges which label claims have in common."""
+"""What a judge declares. Every member has a default, so the smallest judge has one method."""
 
-from abc import ABC, abstractmethod
-from collections import defaultdict
-from collections.abc import Generator, Iterable, Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
-from typing import ClassVar, Literal
+from functools import cached_property, partial
+from pathlib import Path
+from typing import Any, Literal
 
+from nuggetjudge.judges import asking
+from nuggetjudge.judges.asking import Case, Rounds
+from nuggetjudge.judges.unjudged import (
+    AnswerScores,
+    Judged,
+    Measures,
+    filled,
+    joint_scores,
+    under_policy,
+)
+from nuggetjudge.records.display import Display
 from nuggetjudge.records.errors import InputError, Warnings
-from nuggetjudge.records.inputs import MARKED_UNJUDGED, Answer, Gold, Inputs
-from nuggetjudge.records.judgment import DANGLING, INPUT_LABELS, RULE, Judgment
+from nuggetjudge.records.inputs import MARKED_UNJUDGED, Answer, Inputs
+from nuggetjudge.records.judgment import DANGLING, INPUT_LABELS, RULE, Judgment, content_hash
+from nuggetjudge.records.measure import Measure
 from nuggetjudge.records.rubric import Rubric
-from nuggetjudge.records.summary import Mean
-from nuggetjudge.records.tasks import Classify, Failure, Item, Outcome
+from nuggetjudge.records.summary import Mean, Policy
 from nuggetjudge.rubrics import builtin_rubric
 
-Rounds = Generator[list[Classify], list[Outcome], list[Judgment]]
-"""Yields a round of tasks, receives their outcomes, may yield again, and returns judgments."""
-Measures = dict[str, float | None]
+__all__ = ["Case", "Display", "Judge", "Judged", "Measure", "Measures", "Rounds", "Traits"]
+
+Score = float | str | tuple[float | str, str] | None
+"""A number or one of the rubric's labels, alone or with a reason. None if it cannot be given."""
 
 
 @dataclass(frozen=True)
-class Case:
-    """One claim to be labelled against one text."""
+class Traits:
+    """All that a judge may know of the engine that answers its tasks."""
 
-    judgment: Judgment
-    """Placed by run, topic and item. Already final if there is nothing to ask."""
-    text: str | None = None
-    """None if there is nothing to ask."""
-    query: str = ""
-    context: str = ""
-    given: str | None = None
-    """The label that came with the input."""
-    gold: Gold | None = None
-    asked: str | None = None
-    """The claim as the engine gets it, where that differs from the judgment's."""
-    known_as: str | None = None
-    """A name for fitted heads to know its topic by, where the id is as plain as 14."""
+    name: str = ""
+    llm: bool = True
+    """It follows a rubric's instructions."""
+    baseline: bool = False
+    """It only counts words. Of a cascade, this describes the first stage."""
+    threshold: float | None = None
+    """A cascade sends on what its first stage is less sure of."""
+    relations: tuple[str, ...] = ()
+    """What it can judge without following instructions."""
+    searches: bool = False
+    """It searches a long text by itself, so none needs to be excerpted."""
+
+
+class Judge:
+    """Implement `score` to decide in Python, or `cases` to have the engine label claims."""
+
+    name: str = ""
+    protocol: int = 1
+    """Raise it with any change to the judge that can change a number."""
+    corrections: Mapping[int, str] = {}
+    """By protocol, what it corrected. A benchmark pinned before still scores, and names this."""
+    measures: tuple[Measure, ...] = ()
+    """By default one, the mean credit, under the judge's name."""
+    headline: tuple[str, ...] = ()
+    """The measures for the terminal; by default the first. The first of them ranks the runs."""
+    display: Display = Display(item_name="Answer")
+    labelled: bool = True
+    """A person can label its items by reading them."""
+    reads: Literal["answers", "rankings"] = "answers"
+    reference: str | None = None
+    """The option that gives what it judges against, such as `nuggets`."""
+    ships_references: bool = False
+    """Some of its references come with the package, so a benchmark pins their hash."""
+    trusts: Literal["log", "run"] | None = None
+    """What it takes a run's word for: its log, or texts that a benchmark would ignore."""
+    reads_layout: bool = False
+    """It reads the answer as written, and not only its sentences."""
+    itemwise: bool = True
+    """Its items are known before judging, and each is a claim against a text."""
+    answer_is: Literal["text", "claim"] = "text"
+    """Which part of a case the judged system wrote."""
+    if_missing: str = "scoring 0"
+    """What becomes of a skipped topic, for the warning."""
+    study: str | None = None
+    """The calibration study to suggest."""
+    rubric_without_llm: str | None = None
+    """A built-in rubric that stands in for its own when the engine cannot follow instructions."""
+    engine: Traits = Traits()
+    origin: str = ""
+    """Where a user's judge comes from, for messages."""
+    code_hash: str | None = None
+    installed: bool = False
+
+    def __init__(self, rubric: Rubric | None = None, engine: Traits | None = None) -> None:
+        if rubric:
+            self.rubric = rubric
+        if engine:
+            self.engine = engine
+
+    def __init_subclass__(cls) -> None:
+        if "name" in vars(cls) and not cls.measures:
+            cls.measures = (mean_credit(cls.name),)
+        # Transitional: to be removed.
+        cls.lower_is_better = tuple(m.name for m in cls.measures if m.better == "lower")
+        cls.linear = bool(cls.measures) and cls.measures[0].linear
+
+    # What it needs
 
     @property
-    def topic(self) -> str:
-        return self.known_as or self.judgment.topic
+    def llm(self) -> bool:
+        return self.engine.llm
 
+    @cached_property
+    def rubric(self) -> Rubric:
+        if self.scores_in_python:
+            return builtin_rubric("score")
+        return builtin_rubric((not self.llm and self.rubric_without_llm) or self.name)
 
-class Judge(ABC):
-    name: ClassVar[str]
-    protocol: ClassVar[int]
-    """Raise it with any change to the judge that can change a number."""
-    measures: ClassVar[tuple[str, ...]]
-    headline: ClassVar[tuple[str, ...]]
-    """The measures for the terminal. The first one ranks the runs."""
-    answer_is: ClassVar[Literal["text", "claim"]]
-    """Which side of a case the judged system wrote."""
-    lower_is_better: ClassVar[tuple[str, ...]] = ()
-    study: ClassVar[str | None] = None
-    """The calibration study to suggest."""
-    itemwise: ClassVar[bool] = True
-    """Its items are known before judging, and each is a claim against a text."""
-    linear: ClassVar[bool] = True
-    """Its measures are sums of its items' credits, so that a sample of items can correct them."""
-    if_missing: ClassVar[str] = "scoring 0"
-    """What becomes of a skipped topic, for the warning."""
-    rubric_without_llm: ClassVar[str | None] = None
-    """Another judge's rubric, in whose terms it puts what the built-in engines can do for it."""
+    @property
+    def asked_rubrics(self) -> tuple[Rubric, ...]:
+        """Those of its tasks. The engine is asked beforehand whether it can follow them."""
+        return () if self.decided_by else (self.rubric,)
 
-    def __init__(self, rubric: Rubric | None = None, llm: bool = True) -> None:
-        self.llm = llm
-        self.rubric = rubric or builtin_rubric((not llm and self.rubric_without_llm) or self.name)
+    @property
+    def scores_in_python(self) -> bool:
+        return type(self).score is not Judge.score
 
     @property
     def decided_by(self) -> str | None:
         """What decides instead of the engine, for a judge that asks it nothing."""
-        return None
+        return "python" if self.scores_in_python else None
 
-    def limits(self, measure: str) -> tuple[float, float]:
-        return 0, 1
+    def prepare(self, inputs: Inputs, options: Any, cache: Path, warnings: Warnings) -> Inputs:
+        """Add what must be looked up before judging. `options` are those of `score`."""
+        return inputs
 
-    def expected(self, inputs: Inputs) -> tuple[str, ...]:
-        """The measures that are reported even when they are left out."""
-        return self.measures
-
-    def why_absent(self, measure: str) -> str | None:
-        """Why no topic has this measure, where the judge knows."""
-        return None
-
-    @abstractmethod
     def lacks(self, inputs: Inputs) -> str | None:
         """Why this judge cannot run, with the flag that would enable it."""
+        return None
+
+    def is_asked_for(self, inputs: Inputs) -> bool:
+        """Whether an option asks for it, so that it is an error if it cannot run."""
+        return bool(self.origin)
+
+    def on_request_only(self, inputs: Inputs) -> str | None:
+        """Why it could run, and does so only if --only names it."""
+        return None
+
+    def check(self, inputs: Inputs, topics: Sequence[str], warnings: Warnings) -> None:
+        """Warn of what the inputs lack, before anything is spent."""
 
     def has_labels(self, inputs: Inputs) -> bool:
         return False
@@ -94,95 +153,105 @@ class Judge(ABC):
         """None if any topic can be judged."""
         return None
 
-    @abstractmethod
-    def references_hash(self, inputs: Inputs, topics: Sequence[str]) -> str: ...
+    def references_hash(self, inputs: Inputs, topics: Sequence[str]) -> str:
+        return "none"
 
-    @abstractmethod
-    def cases(self, answer: Answer, inputs: Inputs) -> list[Case]: ...
+    # What it asks
 
-    @abstractmethod
+    def score(self, answer: Answer) -> Score:
+        """Score one answer in Python. An empty answer never gets here: it scores 0."""
+        raise NotImplementedError
+
+    def cases(self, answer: Answer, inputs: Inputs) -> list[Case]:
+        """The answer's items, each with the text to read it against, or already settled."""
+        hashed = None if answer.skipped else content_hash("", answer.text)
+        blank = self.blank(answer, "answer", content_hash=hashed)
+        if reason := no_answer(answer):
+            return [self.fault(blank, reason)]
+        return [Case(blank, answer.text, inputs.query(answer))]
+
+    def judge(self, answer: Answer, inputs: Inputs) -> Rounds:
+        cases = self.cases(answer, inputs)
+        if self.scores_in_python and cases[0].text is not None:
+            score = self.score(answer.model_copy(update={"query": cases[0].query}))
+            cases = [Case(self._scored(cases[0].judgment, score))]
+        return self.ask(cases)
+
+    def ask(self, cases: Sequence[Case]) -> Rounds:
+        return asking.ask(cases, self.rubric)
+
+    def from_labels(self, answer: Answer, inputs: Inputs) -> list[Judgment]:
+        return [self._as_labelled(case) for case in self.cases(answer, inputs)]
+
+    def blank(self, answer: Answer, item: str, **fields: object) -> Judgment:
+        place = {"run": answer.run, "topic": answer.topic, "judge": self.name, "item": item}
+        return Judgment.model_validate(place | fields | {"status": "unavailable", "rater": "none"})
+
+    def fault(self, judgment: Judgment, reason: str, *flags: str) -> Case:
+        """A fault of the judged system, which scores 0 without anyone being asked."""
+        lowest = self.rubric.scale[0].name
+        return Case(judgment.labelled(lowest, 0.0, RULE, reason=reason, flags=flags))
+
+    # Its measures
+
+    def measures_for(self, inputs: Inputs) -> tuple[Measure, ...]:
+        return tuple(m for m in self.measures if inputs.limits or not m.benchmark_only)
+
+    def headline_for(self, inputs: Inputs) -> tuple[str, ...]:
+        return self.headline or (self.measures_for(inputs)[0].name,)
+
     def measure(self, judgments: Sequence[Judgment]) -> Measures:
-        """One answer's scores from its judgments, leaving unjudged items out."""
+        """One answer's scores from this judge's judgments, leaving unjudged items out."""
+        known = ((j.value, j.weight) for j in judgments if j.value is not None)
+        return {self.measures[0].name: mean(known)}
+
+    def measure_answer(self, answer: Answer, inputs: Inputs, judged: Judged) -> Measures:
+        """Further scores, which need the answer itself or other judges' judgments."""
+        return {}
+
+    def measure_run(self, answers: Sequence[Answer], scores: Sequence[Measures]) -> Measures:
+        """The measures whose `aggregate` is `run`."""
+        return {}
 
     def bounds(self, judgments: Sequence[Judgment]) -> tuple[Measures, Measures]:
-        """The lowest and highest scores that the unjudged items leave possible."""
+        """The scores with the unjudged items at their worst, and at their best."""
         return self.measure(filled(judgments, 0)), self.measure(filled(judgments, 1))
 
-    def measures_by_rule(self, answer: Answer, inputs: Inputs) -> Measures:
-        """Further scores of an answer, which need no judgment."""
-        return {}
+    def item_scores(self, judgments: Sequence[Judgment], policy: Policy) -> AnswerScores:
+        """`measure` under the policy for unjudged items."""
+        judged_only = self.measure(judgments)
+        if all(judgment.value is not None for judgment in judgments):
+            return AnswerScores.certain(judged_only)
+        zeroed = self.measure(filled(judgments, 0))
+        return under_policy(policy, judged_only, zeroed, *self.bounds(judgments))
 
-    def measures_with(
-        self, answer: Answer, inputs: Inputs, judged: Mapping[str, Sequence[Judgment]]
-    ) -> Measures:
-        """Further scores from all judges' judgments of the answer, leaving unjudged items out."""
-        return {}
+    def answer_scores(
+        self, answer: Answer, inputs: Inputs, judged: Judged, policy: Policy
+    ) -> AnswerScores:
+        """All of its scores of an answer under the policy. Every command takes them from here."""
+        further = joint_scores(partial(self.measure_answer, answer, inputs), judged, policy)
+        return self.item_scores(judged.get(self.name, ()), policy) | further
 
-    def run_measures(self, answers: Sequence[Answer], scores: Sequence[Measures]) -> Measures:
-        """Further scores of a whole run, which are no mean over topics."""
-        return {}
+    # What people are told, and shown
 
     def groups(self, inputs: Inputs, topic: str) -> dict[str, str]:
         """The fields by which means are broken down, with this topic's values."""
         return {}
 
-    def warn(self, means: Mapping[str, Mapping[str, Mean]], warnings: Warnings) -> None:  # noqa: B027
+    def warn(self, means: Mapping[str, Mapping[str, Mean]], warnings: Warnings) -> None:
         """Say what a reader of these means, by run and measure, must know."""
 
-    def judge(self, answer: Answer, inputs: Inputs) -> Rounds:
-        return self.ask(self.cases(answer, inputs))
+    def findings(self, means: Mapping[str, Mean]) -> list[str]:
+        """What one run's means, of all judges, say in words. The report leads with it."""
+        return []
 
-    def batches(self, cases: Sequence[Case]) -> list[tuple[Classify, list[int]]]:
-        """One answer's tasks, each with the indices of its cases. Those that share a text join."""
-        by_text: dict[tuple[str, str, str], list[int]] = defaultdict(list)
-        for index, case in enumerate(cases):
-            if case.text is not None:
-                by_text[case.text, case.query, case.topic].append(index)
-        batches = []
-        for (text, query, topic), indices in by_text.items():
-            for start in range(0, len(indices), self.rubric.batch_size):
-                batch = indices[start : start + self.rubric.batch_size]
-                items = tuple(
-                    Item(
-                        text=cases[i].asked or cases[i].judgment.claim or "",
-                        context=cases[i].context,
-                    )
-                    for i in batch
-                )
-                task = Classify(
-                    rubric=self.rubric, text=text, query=query, topic=topic, items=items
-                )
-                batches.append((task, batch))
-        return batches
+    def shown(self, judgment: Judgment, answer: Answer, inputs: Inputs) -> Case:
+        """What a person reads to label an item: `asked`, if any, against `text`."""
+        found = (case for case in self.cases(answer, inputs) if case.judgment.item == judgment.item)
+        case = next(found, None) or Case(judgment, answer.prose, inputs.query(answer))
+        return Case(judgment, case.text, case.query, case.context, asked=judgment.claim)
 
-    def ask(self, cases: Sequence[Case]) -> Rounds:
-        """Label cases in one round."""
-        batches = self.batches(cases)
-        return self.settled(cases, batches, (yield [task for task, _ in batches]))
-
-    def settled(
-        self,
-        cases: Sequence[Case],
-        batches: Sequence[tuple[Classify, list[int]]],
-        outcomes: Sequence[Outcome],
-    ) -> list[Judgment]:
-        judgments = [case.judgment for case in cases]
-        credits = self.rubric.credits
-        for (_, batch), outcome in zip(batches, outcomes, strict=True):
-            for index, result in zip(batch, outcome, strict=True):
-                fields = {k: v for k, v in result if k not in ("features", "claim")}
-                fields["flags"] = (*judgments[index].flags, *result.flags)
-                judgments[index] = (
-                    judgments[index].unjudged("failed", **fields)
-                    if isinstance(result, Failure)
-                    else judgments[index].labelled(value=credits[result.label], **fields)
-                )
-        return judgments
-
-    def from_labels(self, answer: Answer, inputs: Inputs) -> list[Judgment]:
-        return [self._given(case) for case in self.cases(answer, inputs)]
-
-    def _given(self, case: Case) -> Judgment:
+    def _as_labelled(self, case: Case) -> Judgment:
         judgment = case.judgment
         if judgment.rater == RULE and (case.given is None or DANGLING in judgment.flags):
             return judgment
@@ -195,34 +264,46 @@ class Judge(ABC):
         value = self.rubric.credits[case.given]
         return judgment.labelled(case.given, value, INPUT_LABELS, reason=None)
 
-    def blank(self, answer: Answer, item: str, **fields: object) -> Judgment:
-        place = {"run": answer.run, "topic": answer.topic, "judge": self.name, "item": item}
-        return Judgment.model_validate(place | fields | {"status": "unavailable", "rater": "none"})
+    def _scored(self, blank: Judgment, score: Score) -> Judgment:
+        value, reason = score if isinstance(score, tuple) and len(score) == 2 else (score, None)
+        reason = None if reason is None else str(reason)
+        if value is None:
+            return blank.unjudged("unavailable", reason or "the judge gave no score")
+        credits, (low, high) = self.rubric.credits, self.measures[0].limits
+        number = credits.get(value) if isinstance(value, str) else value
+        if number is None or not hasattr(number, "__float__") or not low <= float(number) <= high:
+            raise InputError(
+                f"it gave {value!r:.60} for topic {blank.topic} of {blank.run}",
+                where=self.origin,
+                fix=f"Return a number from {low:g} to {high:g}, one of {', '.join(credits)}, or "
+                "None. A Judge's `measures` can declare another range",
+            )
+        nearest = min(credits, key=lambda label: abs(credits[label] - float(number)))
+        label = value if isinstance(value, str) else nearest
+        return blank.labelled(label, float(number), self.decided_by or "", reason=reason)
 
-    def fault(self, judgment: Judgment, reason: str, *flags: str) -> Case:
-        """A fault of the judged system, which scores 0 without anyone being asked."""
-        lowest = self.rubric.scale[0].name
-        return Case(judgment.labelled(lowest, 0.0, RULE, reason=reason, flags=flags))
+    # Transitional: to be removed.
+    def batches(self, cases: Sequence[Case]) -> list[asking.Batch]:
+        return asking.batches(cases, self.rubric)
+
+    lower_is_better: tuple[str, ...] = ()
+    linear = False
+
+    def limits(self, measure: str) -> tuple[float, float]:
+        return next((m.limits for m in self.measures if m.name == measure), (0, 1000000))
+
+    def why_absent(self, measure: str) -> str | None:
+        return next((m.absent for m in self.measures if m.name == measure), None)
 
 
-def filled(judgments: Sequence[Judgment], credit: float) -> list[Judgment]:
-    """The unjudged at their worst (0) or best (1). For a fault, the worst is that it is there."""
-    return [
-        j if j.value is not None else j.labelled("", 1 - credit if j.weight < 0 else credit, "")
-        for j in judgments
-    ]
+def mean_credit(name: str) -> Measure:
+    return Measure(name, "The mean credit of its items.", linear=True)
 
 
 def no_answer(answer: Answer) -> str | None:
     if answer.skipped:
         return "the run skipped this topic"
     return None if answer.prose else "the answer is empty"
-
-
-def no_logs(inputs: Inputs) -> str | None:
-    """A benchmark's judges run whatever a submission holds."""
-    logged = inputs.limits or any(answer.trajectory for answer in inputs.answers)
-    return None if logged else "no run is an agent's log"
 
 
 def strict(credit: float) -> float:

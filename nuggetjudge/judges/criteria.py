@@ -1,10 +1,10 @@
 """Weighted rubrics, as ResearchRubrics scores them. A negative weight marks a fault."""
 
-import math
 from collections.abc import Sequence
 
-from nuggetjudge.judges.base import Case, Judge, Measures, mean, no_answer, strict
+from nuggetjudge.judges.base import Case, Display, Judge, Measure, Measures, mean, no_answer, strict
 from nuggetjudge.records.base import digest
+from nuggetjudge.records.display import Faults
 from nuggetjudge.records.inputs import Answer, Inputs
 from nuggetjudge.records.judgment import Judgment, content_hash
 from nuggetjudge.text.criteria import stated_fact
@@ -12,23 +12,38 @@ from nuggetjudge.text.criteria import stated_fact
 
 class CriteriaJudge(Judge):
     name = "criteria"
-    protocol = 1
     measures = (
-        "rubric_compliance",
-        "rubric_compliance_strict",
-        "rubric_failure_rate",
-        "rubric_mandatory_failed",
+        Measure(
+            "rubric_compliance",
+            "The weight earned, less faults, over the weight attainable.",
+            low=None,
+        ),
+        Measure(
+            "rubric_compliance_strict", "The same, with only full credit.", low=None, strict=True
+        ),
+        Measure("rubric_failure_rate", "The share of criteria that are not met.", better="lower"),
+        Measure(
+            "rubric_mandatory_failed",
+            "The mandatory criteria that are not met.",
+            high=None,
+            better="lower",
+        ),
     )
     headline = ("rubric_compliance", "rubric_compliance_strict", "rubric_mandatory_failed")
-    lower_is_better = ("rubric_failure_rate", "rubric_mandatory_failed")
-    answer_is = "text"
+    display = Display(
+        title="Criteria",
+        item_name="Criterion",
+        prompt="Does this describe the answer?",
+        drawn_from="criterion",
+        faults=Faults(
+            key="criteria",
+            title="Failed criteria",
+            about="Criteria that were not met at all, and faults that were committed.",
+        ),
+    )
+    reference = "rubric"
+    reads_layout = True
     rubric_without_llm = "nuggets"
-    linear = False
-
-    def limits(self, measure: str) -> tuple[float, float]:
-        if measure == "rubric_mandatory_failed":
-            return 0, math.inf
-        return (-math.inf, 1) if measure.startswith("rubric_compliance") else (0, 1)
 
     def lacks(self, inputs: Inputs) -> str | None:
         return None if inputs.criteria else "there are no criteria; give them with --rubric"
@@ -37,10 +52,10 @@ class CriteriaJudge(Judge):
         return set(inputs.criteria)
 
     def references_hash(self, inputs: Inputs, topics: Sequence[str]) -> str:
-        own = [
+        listed = [
             [(c.text, c.weight, c.axis, c.mandatory) for c in inputs.criteria[t]] for t in topics
         ]
-        return digest([[inputs.queries.get(topic) for topic in topics], own], 8)
+        return digest([[inputs.queries.get(topic) for topic in topics], listed], 8)
 
     def cases(self, answer: Answer, inputs: Inputs) -> list[Case]:
         cases = []

@@ -2,9 +2,10 @@
 
 from collections import deque
 from collections.abc import Sequence
+from dataclasses import replace
 
-from nuggetjudge.judges.base import Case, Judge, Measures, mean, no_logs
-from nuggetjudge.judges.process.evidence import logs_of
+from nuggetjudge.judges.base import Case, Display, Judge, Measure, Measures, mean
+from nuggetjudge.judges.process.evidence import has_log, no_logs
 from nuggetjudge.records.inputs import Answer, Inputs
 from nuggetjudge.records.judgment import Judgment, content_hash
 from nuggetjudge.records.trajectory import Action, Step
@@ -54,11 +55,22 @@ def spelt(action: Action) -> str:
 
 class CriticJudge(Judge):
     name = "critic"
-    protocol = 1
-    measures = ("critic", "critic_sufficiency", "critic_utility", "critic_nonredundancy")
+    measures = (
+        Measure("critic", "The mean credit of all checks of the steps.", from_log=True),
+        Measure(
+            "critic_sufficiency",
+            "Whether it searched or answered at the right time.",
+            from_log=True,
+        ),
+        Measure("critic_utility", "Whether its actions were of use.", from_log=True),
+        Measure("critic_nonredundancy", "Whether its searches asked something new.", from_log=True),
+    )
     headline = ("critic", "critic_nonredundancy")
+    display = Display(layout="steps", title="Critic")
+    labelled = False
+    trusts = "log"
     answer_is = "claim"
-    itemwise = linear = False
+    itemwise = False
 
     @property
     def decided_by(self) -> str | None:
@@ -69,14 +81,12 @@ class CriticJudge(Judge):
             return reason
         return None if inputs.critique else "it judges every step, and so only with --critic"
 
-    def why_absent(self, measure: str) -> str | None:
-        return None if self.llm else "without an LLM, only redundancy can be judged"
-
-    def references_hash(self, inputs: Inputs, topics: Sequence[str]) -> str:
-        return "none"
+    def measures_for(self, inputs: Inputs) -> tuple[Measure, ...]:
+        absent = None if self.llm else "without an LLM, only redundancy can be judged"
+        return tuple(replace(measure, absent=absent) for measure in self.measures)
 
     def cases(self, answer: Answer, inputs: Inputs) -> list[Case]:
-        if answer.skipped and (inputs.limits or logs_of(answer.run, inputs)):
+        if answer.skipped and (inputs.limits or has_log(answer.run, inputs)):
             blanks = (self.blank(answer, f"t0:{name}") for name in self._criteria(Action(query="")))
             return [self.fault(blank, "the run skipped this topic") for blank in blanks]
         if answer.trajectory is None:
@@ -138,8 +148,10 @@ class CriticJudge(Judge):
     def measure(self, judgments: Sequence[Judgment]) -> Measures:
         judged = [(j.item.partition(":")[2], j.value) for j in judgments if j.value is not None]
         scores: Measures = {
-            measure: mean((value, 1) for criterion, value in judged if criterion == name)
+            measure.name: mean((value, 1) for criterion, value in judged if criterion == name)
             for measure, name in zip(self.measures[1:], CRITERIA, strict=True)
         }
-        whole = any(criterion != "redundancy" for criterion, _ in judged)
-        return scores | {"critic": mean((value, 1) for _, value in judged) if whole else None}
+        beyond_words = any(criterion != "redundancy" for criterion, _ in judged)
+        return scores | {
+            "critic": mean((value, 1) for _, value in judged) if beyond_words else None
+        }

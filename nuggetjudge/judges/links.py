@@ -3,7 +3,8 @@
 from collections import Counter
 from collections.abc import Sequence
 
-from nuggetjudge.judges.base import Case, Judge, Measures, mean, no_answer
+from nuggetjudge.judges.base import Case, Display, Judge, Judged, Measure, Measures, mean, no_answer
+from nuggetjudge.records.display import Faults
 from nuggetjudge.records.inputs import Answer, Inputs
 from nuggetjudge.records.judgment import Judgment, content_hash
 from nuggetjudge.text.urls import page_of
@@ -14,13 +15,29 @@ _LABELS = {"ok": "alive", "dead": "dead"}
 
 class LinkJudge(Judge):
     name = "links"
-    protocol = 1
-    measures = ("link_alive", "link_dead", "link_blocked", "link_failed")
-    headline = ("link_alive",)
-    lower_is_better = ("link_dead", "link_blocked", "link_failed")
+    measures = (
+        Measure("link_alive", "The share of answered links that lead to a page."),
+        Measure("link_dead", "The share of answered links that lead to none.", better="lower"),
+        Measure(
+            "link_blocked",
+            "The share of links that may not be fetched.",
+            better="lower",
+            by_rule=True,
+        ),
+        Measure(
+            "link_failed", "The share of links that gave no reply.", better="lower", by_rule=True
+        ),
+    )
+    display = Display(
+        layout="sources",
+        title="Links",
+        faults=Faults(
+            key="dead", title="Dead links", about="Cited addresses that lead to no page."
+        ),
+    )
+    labelled = False
     answer_is = "claim"
     itemwise = False
-    linear = False
 
     @property
     def decided_by(self) -> str:
@@ -60,7 +77,7 @@ class LinkJudge(Judge):
             "link_dead": mean((1 - value if j.item else 0, j.weight) for value, j in known),
         }
 
-    def measures_by_rule(self, answer: Answer, inputs: Inputs) -> Measures:
+    def measure_answer(self, answer: Answer, inputs: Inputs, judged: Judged) -> Measures:
         links = _links(answer, inputs)
         return {
             f"link_{health}": mean(

@@ -2,37 +2,62 @@
 
 from collections.abc import Sequence
 from dataclasses import replace
-from typing import ClassVar
+from pathlib import Path
+from typing import Any
 
-from nuggetjudge.judges.base import Case, Judge, Measures, Rounds, mean, no_answer, strict
+from nuggetjudge.judges.base import (
+    Case,
+    Display,
+    Judge,
+    Measure,
+    Measures,
+    Rounds,
+    mean,
+    no_answer,
+    strict,
+)
+from nuggetjudge.judges.survey import survey
 from nuggetjudge.records.base import digest
+from nuggetjudge.records.errors import Warnings
 from nuggetjudge.records.inputs import Answer, Inputs, Nugget
 from nuggetjudge.records.judgment import Judgment, content_hash
 from nuggetjudge.text.criteria import as_statement
 
 _WEIGHTS = {"vital": 1.0, "okay": 0.5}
+_MEANINGS = {
+    "nugget_vital": "The mean credit of the vital nuggets.",
+    "nugget_all": "The mean credit of all nuggets.",
+    "nugget_weighted": "The mean credit of the nuggets, the okay ones at half weight.",
+}
 
 
 class NuggetJudge(Judge):
     name = "nuggets"
-    protocol = 1
-    measures: ClassVar[tuple[str, ...]] = (
-        "nugget_vital_strict",
-        "nugget_vital",
-        "nugget_all_strict",
-        "nugget_all",
-        "nugget_weighted_strict",
-        "nugget_weighted",
+    measures = tuple(
+        Measure(name + suffix, meaning + note, linear=True, strict=bool(suffix))
+        for name, meaning in _MEANINGS.items()
+        for suffix, note in (("_strict", " Only full credit counts."), ("", ""))
     )
-    headline: ClassVar[tuple[str, ...]] = ("nugget_vital_strict", "nugget_all")
-    answer_is = "text"
-    study: ClassVar[str | None] = "trec-rag-2024-nuggets"
+    headline: tuple[str, ...] = ("nugget_vital_strict", "nugget_all")
+    display = Display(
+        title="Nuggets",
+        item_name="Nugget",
+        prompt="Does the answer give this nugget?",
+        drawn_from="nugget",
+    )
+    reference = "nuggets"
+    study: str | None = "trec-rag-2024-nuggets"
 
     def lacks(self, inputs: Inputs) -> str | None:
         return None if inputs.nuggets else "there are no nuggets; give them with --nuggets"
 
+    def prepare(self, inputs: Inputs, options: Any, cache: Path, warnings: Warnings) -> Inputs:
+        if inputs.nuggets and options.nuggets is None and not options.use_labels:
+            warnings.add("The nuggets come from the run's own file; --nuggets overrides them.")
+        return inputs
+
     def has_labels(self, inputs: Inputs) -> bool:
-        return any(answer.nugget_labels for answer in inputs.answers)
+        return survey(inputs).nugget_labels
 
     def topics_with_references(self, inputs: Inputs) -> set[str]:
         return set(inputs.nuggets)
@@ -68,14 +93,16 @@ class NuggetJudge(Judge):
     def judge(self, answer: Answer, inputs: Inputs) -> Rounds:
         nuggets = inputs.nuggets.get(answer.topic, ())
         groups = [*map(self._parts, nuggets, self.cases(answer, inputs))]
-        judged = iter((yield from self.ask([c for own in groups for part in own for c in part])))
+        judged = iter(
+            (yield from self.ask([c for parts in groups for part in parts for c in part]))
+        )
         return [
             _joined(
-                [_joined([next(judged) for _ in part], True) for part in own],
+                [_joined([next(judged) for _ in part], True) for part in parts],
                 nugget.needs_all,
                 partly=True,
             )
-            for nugget, own in zip(nuggets, groups, strict=True)
+            for nugget, parts in zip(nuggets, groups, strict=True)
         ]
 
     def _parts(self, nugget: Nugget, case: Case) -> list[list[Case]]:

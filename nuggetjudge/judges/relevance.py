@@ -2,18 +2,19 @@
 
 from collections import defaultdict
 from collections.abc import Iterator, Mapping, Sequence
-from typing import ClassVar
 
 from nuggetjudge.data.answers.ranked import GRADED_DEPTH
 from nuggetjudge.data.references.qrels import RELEVANCE
-from nuggetjudge.judges.base import Case, Measures, Rounds
-from nuggetjudge.judges.ranking_measures import cutoff, evaluate
-from nuggetjudge.judges.retrieval import RankingJudge, RetrievalJudge
+from nuggetjudge.judges.base import Case, Display, Judged, Measures, Rounds
+from nuggetjudge.judges.ranking_measures import DEFAULT, cutoff, evaluate
+from nuggetjudge.judges.retrieval import RankingJudge, ranking_measure
+from nuggetjudge.judges.survey import survey
+from nuggetjudge.judges.unjudged import AnswerScores, under_policy
 from nuggetjudge.records.base import digest
 from nuggetjudge.records.errors import Warnings
 from nuggetjudge.records.inputs import Answer, Inputs
 from nuggetjudge.records.judgment import Judgment, content_hash
-from nuggetjudge.records.summary import Mean
+from nuggetjudge.records.summary import Mean, Policy
 
 _FILLED = "_filled"
 _BEST = 3
@@ -21,14 +22,15 @@ _BEST = 3
 
 class RelevanceJudge(RankingJudge):
     name = RELEVANCE
-    protocol = 1
-    measures = tuple(name + _FILLED for name in RetrievalJudge.measures)
-    headline: ClassVar[tuple[str, ...]] = tuple(name + _FILLED for name in RetrievalJudge.headline)
+    measures = tuple(ranking_measure(name, _FILLED) for name in DEFAULT)
+    display = Display(layout="ranking")
+    labelled = False
+    suffix = _FILLED
     rubric_without_llm = "nuggets"
     _scale: tuple[object, int] = (None, _BEST)
 
-    def expected(self, inputs: Inputs) -> tuple[str, ...]:
-        return tuple(name + _FILLED for name in super().expected(inputs))
+    def is_asked_for(self, inputs: Inputs) -> bool:
+        return inputs.grade_holes and survey(inputs).ranked
 
     def lacks(self, inputs: Inputs) -> str | None:
         if not (inputs.grade_holes or inputs.grade_judged):
@@ -65,11 +67,9 @@ class RelevanceJudge(RankingJudge):
         known = {"content_hash": content_hash(query, passage.shown), "source": "passages"}
         return Case(blank.model_copy(update=known), passage.shown)
 
-    def pooled(self, answers: Sequence[Answer], inputs: Inputs) -> Rounds:
-        """Each topic and document once, and in a task of its own, whichever runs found it."""
-        found = {(a.topic, docid): a for a in answers for docid in self.documents(a, inputs)}
-        cases = [self._case(found[key], key[1], inputs) for key in sorted(found)]
-        judgments = yield from self.ask(cases)
+    def judge(self, answer: Answer, inputs: Inputs) -> Rounds:
+        """A grade belongs to no run, so the lists that hold a document share its judgment."""
+        judgments = yield from super().judge(answer, inputs)
         return [self._graded(judgment, self._best(inputs)) for judgment in judgments]
 
     def _graded(self, judgment: Judgment, best: int) -> Judgment:
@@ -98,19 +98,19 @@ class RelevanceJudge(RankingJudge):
 
     def _by_depth(self, inputs: Inputs) -> dict[int, tuple[str, ...]]:
         grouped: dict[int, tuple[str, ...]] = defaultdict(tuple)
-        for name in super().expected(inputs):
+        for name in self.names(inputs):
             grouped[min(cutoff(name) or GRADED_DEPTH, GRADED_DEPTH)] += (name,)
         return grouped
 
-    def filled(
-        self, answer: Answer, inputs: Inputs, judgments: Sequence[Judgment]
-    ) -> tuple[Measures, Measures, Measures]:
+    def answer_scores(
+        self, answer: Answer, inputs: Inputs, judged: Judged, policy: Policy
+    ) -> AnswerScores:
         """The scores, and the lowest and highest that the ungraded holes leave possible.
 
         Only a list's own holes are filled, or its scores would depend on the other runs.
         """
         ranking, people = answer.ranking or (), inputs.qrels.get(answer.topic, {})
-        model = {j.item: int(j.label) for j in judgments if j.label}
+        model = {j.item: int(j.label) for j in judged.get(self.name, ()) if j.label}
         values: Measures = {}
         lowest: Measures = {}
         highest: Measures = {}
@@ -123,7 +123,7 @@ class RelevanceJudge(RankingJudge):
                 possible = [own[name] for own in found[: 1 if name.startswith("Judged") else None]]
                 key = name + _FILLED
                 values[key], lowest[key], highest[key] = possible[0], min(possible), max(possible)
-        return values, lowest, highest
+        return under_policy(policy, values, lowest, lowest, highest)
 
     def warn(self, means: Mapping[str, Mapping[str, Mean]], warnings: Warnings) -> None:
         warnings.add(

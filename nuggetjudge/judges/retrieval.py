@@ -1,10 +1,8 @@
 """Ranked lists against people's grades, as trec_eval scores them."""
 
-import math
 from collections.abc import Mapping, Sequence
-from typing import ClassVar
 
-from nuggetjudge.judges.base import Case, Judge, Measures
+from nuggetjudge.judges.base import Case, Display, Judge, Judged, Measure, Measures
 from nuggetjudge.judges.ranking_measures import DEFAULT, JUDGED, canonical, evaluate
 from nuggetjudge.records.base import digest
 from nuggetjudge.records.errors import InputError, Warnings, some
@@ -17,24 +15,38 @@ _HIGHEST_GRADE = 1000
 _MOSTLY_JUDGED = 0.8
 
 
+def ranking_measure(name: str, suffix: str = "") -> Measure:
+    counts = name.startswith("Num")
+    return Measure(
+        name + suffix,
+        f"{name} of ir_measures" + (", with the model's grades added." if suffix else "."),
+        high=None if counts else 1,
+        better=None if counts or name.startswith("Judged") else "higher",
+        by_rule=not suffix,
+    )
+
+
 class RankingJudge(Judge):
-    """It reads ranked lists, where all other judges read answers, and --measures has a say."""
+    """It reads ranked lists, and --measures says what it gives."""
 
-    answer_is = "text"
-    itemwise = linear = False
+    reads = "rankings"
+    reference = "qrels"
+    itemwise = False
+    suffix = ""
 
-    def expected(self, inputs: Inputs) -> tuple[str, ...]:
+    def names(self, inputs: Inputs) -> tuple[str, ...]:
+        """As ir_measures spells them."""
         names = canonical(inputs.retrieval_measures)
         has_share = any(name.startswith("Judged") for name in names)
         return names if has_share or not inputs.qrels else (*names, JUDGED)
 
+    def measures_for(self, inputs: Inputs) -> tuple[Measure, ...]:
+        return tuple(ranking_measure(name, self.suffix) for name in self.names(inputs))
+
     def headline_for(self, inputs: Inputs) -> tuple[str, ...]:
-        names = self.expected(inputs)
+        names = [name + self.suffix for name in self.names(inputs)]
         shares = [name for name in names if name.startswith("Judged")]
         return tuple(dict.fromkeys([*names[:3], *shares[:1]]))
-
-    def limits(self, measure: str) -> tuple[float, float]:
-        return 0, math.inf if measure.startswith("Num") else 1
 
     def topics_with_references(self, inputs: Inputs) -> set[str] | None:
         return set(inputs.qrels) or None
@@ -48,17 +60,17 @@ class RankingJudge(Judge):
 
 class RetrievalJudge(RankingJudge):
     name = "retrieval"
-    protocol = 1
-    measures = DEFAULT
-    headline: ClassVar[tuple[str, ...]] = (*DEFAULT[:3], JUDGED)
+    measures = tuple(map(ranking_measure, DEFAULT))
+    display = Display(layout="none")
+    labelled = False
 
     @property
     def decided_by(self) -> str:
         return "ir_measures"
 
     def lacks(self, inputs: Inputs) -> str | None:
-        names = self.expected(inputs)
-        if any(abs(g) > _HIGHEST_GRADE for own in inputs.qrels.values() for g in own.values()):
+        names = self.names(inputs)
+        if any(abs(g) > _HIGHEST_GRADE for topic in inputs.qrels.values() for g in topic.values()):
             problem = f"a grade is beyond {_HIGHEST_GRADE:,}"
             raise InputError(problem, where="option --qrels", fix="Write 0, 1, 2, ...")
         if inputs.qrels or names == _WITHOUT_QRELS:
@@ -76,12 +88,12 @@ class RetrievalJudge(RankingJudge):
             return []
         return [self.fault(self.blank(answer, "results"), "the run skipped this topic")]
 
-    def measures_by_rule(self, answer: Answer, inputs: Inputs) -> Measures:
+    def measure_answer(self, answer: Answer, inputs: Inputs, judged: Judged) -> Measures:
         grades = inputs.qrels.get(answer.topic, {})
-        return dict(evaluate(self.expected(inputs), answer.ranking or (), grades))
+        return dict(evaluate(self.names(inputs), answer.ranking or (), grades))
 
     def warn(self, means: Mapping[str, Mapping[str, Mean]], warnings: Warnings) -> None:
-        shares = {run: own[JUDGED].value or 0 for run, own in means.items() if JUDGED in own}
+        shares = {run: found[JUDGED].value or 0 for run, found in means.items() if JUDGED in found}
         if unknown := [run for run, share in shares.items() if not share]:
             warnings.add(
                 f"retrieval: the qrels grade none of the top ten results of {some(unknown)}. Do "

@@ -1,10 +1,15 @@
 """Were the nuggets in what the agent retrieved? That says whether to mend retriever or writer."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Sequence
 from dataclasses import replace
+from functools import cached_property
+from pathlib import Path
+from typing import Any
 
-from nuggetjudge.judges.base import Case, Measures, Rounds, mean, strict
+from nuggetjudge.judges.base import Case, Display, Judged, Measure, Measures, Rounds, mean, strict
 from nuggetjudge.judges.nuggets import NuggetJudge
+from nuggetjudge.judges.process.evidence import no_logs
+from nuggetjudge.records.errors import Warnings
 from nuggetjudge.records.inputs import Answer, Inputs
 from nuggetjudge.records.judgment import Judgment, content_hash
 from nuggetjudge.records.rubric import Rubric
@@ -13,22 +18,49 @@ from nuggetjudge.rubrics import builtin_rubric
 
 class RetrievedJudge(NuggetJudge):
     name = "retrieved"
-    protocol = 1
-    measures = ("nugget_retrieved",)
+    measures = (
+        Measure(
+            "nugget_retrieved", "The share of nuggets that the retrieved text holds.", strict=True
+        ),
+        Measure(
+            "missed_never_retrieved",
+            "The share of nuggets missed and never retrieved.",
+            better="lower",
+            optional=True,
+        ),
+        Measure(
+            "missed_not_used",
+            "The share of nuggets retrieved and then missed.",
+            better="lower",
+            optional=True,
+        ),
+    )
     headline = ("nugget_retrieved",)
-    lower_is_better = ("missed_never_retrieved", "missed_not_used")
+    display = Display(
+        title="Nuggets in the retrieved text",
+        item_name="Nugget",
+        prompt="Does the retrieved text give this nugget?",
+        explains="nuggets",
+        search_groups={
+            "Results": ("nugget_retrieved", "missed_never_retrieved", "missed_not_used")
+        },
+    )
+    labelled = False
+    trusts = "run"
     study = None
-    itemwise = linear = False
+    itemwise = False
 
-    def __init__(self, rubric: Rubric | None = None, llm: bool = True) -> None:
-        super().__init__(rubric or builtin_rubric("nuggets"), llm)
+    @cached_property
+    def rubric(self) -> Rubric:
+        return builtin_rubric(NuggetJudge.name)
+
+    def prepare(self, inputs: Inputs, options: Any, cache: Path, warnings: Warnings) -> Inputs:
+        return inputs
 
     def lacks(self, inputs: Inputs) -> str | None:
         if inputs.limits:
             return "it reads the text in a run's own log, which a benchmark ignores"
-        if not any(answer.trajectory for answer in inputs.answers):
-            return "no run is an agent's log"
-        return super().lacks(inputs)
+        return no_logs(inputs) or super().lacks(inputs)
 
     def has_labels(self, inputs: Inputs) -> bool:
         return False
@@ -64,9 +96,7 @@ class RetrievedJudge(NuggetJudge):
         judged = (j.value for j in judgments if j.value is not None)
         return {"nugget_retrieved": mean((strict(value), 1) for value in judged)}
 
-    def measures_with(
-        self, answer: Answer, inputs: Inputs, judged: Mapping[str, Sequence[Judgment]]
-    ) -> Measures:
+    def measure_answer(self, answer: Answer, inputs: Inputs, judged: Judged) -> Measures:
         """Shares of all nuggets, so that with `nugget_all_strict` they add up to 1."""
         if not judged.get("nuggets"):
             return {}

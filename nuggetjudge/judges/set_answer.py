@@ -2,9 +2,20 @@
 
 from collections.abc import Mapping, Sequence
 
-from nuggetjudge.judges.base import Case, Judge, Measures, Rounds, no_answer
+from nuggetjudge.judges.base import (
+    Case,
+    Display,
+    Judge,
+    Judged,
+    Measure,
+    Measures,
+    Rounds,
+    Traits,
+    no_answer,
+)
 from nuggetjudge.judges.short_answer import STRING_MEASURES, calibration_error, string_scores
 from nuggetjudge.records.base import digest
+from nuggetjudge.records.display import Faults
 from nuggetjudge.records.errors import InputError, Warnings, some
 from nuggetjudge.records.inputs import Answer, Inputs
 from nuggetjudge.records.judgment import RULE, Judgment, content_hash
@@ -22,27 +33,43 @@ _CATEGORIES = (
 )
 _ANSWERED = ("set_f1", "set_precision", "set_recall", *_CATEGORIES)
 """The benchmark leaves empty answers out of these."""
+_JUDGED = ("set_f1_all", *_ANSWERED, "set_empty_rate", "set_invalid_rate", "accuracy")
+_LOWER = ("set_fully_incorrect", "set_empty_rate", "set_invalid_rate")
 _NOTHING = "None: nothing qualifies"
 
 
 class SetAnswerJudge(Judge):
     name = "set_answer"
     protocol = 1
-    measures = ("set_f1_all", *_ANSWERED, "set_empty_rate", "set_invalid_rate", "accuracy")
-    headline = ("set_f1_all", "set_f1", "set_fully_correct")
-    answer_is = "text"
-    study = "nq301"
-    itemwise = linear = False
-    lower_is_better = (
-        "set_fully_incorrect",
-        "set_empty_rate",
-        "set_invalid_rate",
-        "calibration_error",
-        "browsecomp_plus_calibration_error",
+    measures = (
+        *(Measure(name, better="lower" if name in _LOWER else "higher") for name in _JUDGED),
+        *(Measure(name, optional=True, by_rule=True) for name in STRING_MEASURES),
+        *(
+            Measure(name, better="lower", aggregate="run", optional=True)
+            for name in ("calibration_error", "browsecomp_plus_calibration_error")
+        ),
     )
+    headline = ("set_f1_all", "set_f1", "set_fully_correct")
+    display = Display(
+        title="Gold parts and extras",
+        item_name="Part of the gold answer",
+        prompt="Does the response give this as its answer?",
+        hidden_labels=(EXTRA,),
+        drawn_from="gold",
+        correctness=("accuracy", "exact_match", "set_fully_correct"),
+        faults=Faults(
+            key="parts",
+            title="Missing and extra answers",
+            about="Parts of the gold answer that are missing, and answers that are not in it.",
+        ),
+    )
+    reference = "gold"
+    reads_layout = True
+    study = "nq301"
+    itemwise = False
 
-    def __init__(self, rubric: Rubric | None = None, llm: bool = True) -> None:
-        super().__init__(rubric, llm)
+    def __init__(self, rubric: Rubric | None = None, engine: Traits | None = None) -> None:
+        super().__init__(rubric, engine)
         if [(label.name, label.credit) for label in self.rubric.labels] != [
             *zip(LABELS, (1, 0, 0), strict=True)
         ]:
@@ -108,7 +135,7 @@ class SetAnswerJudge(Judge):
                     *([(result.evidence or "").casefold()] if result.label == FOUND else []),
                 }
                 own = extras if result.label == EXTRA else parts
-                fields = result.model_dump(exclude={"features"})
+                fields = {k: v for k, v in result if k != "features"}
                 fields["item"] = f"{'x' if own is extras else 'g'}{len(own)}"
                 if result.evidence not in quotable:
                     fields["evidence"] = None
@@ -120,7 +147,7 @@ class SetAnswerJudge(Judge):
         return parts + extras
 
     def measure(self, judgments: Sequence[Judgment]) -> Measures:
-        scores: Measures = dict.fromkeys(self.measures)
+        scores: Measures = dict.fromkeys(_JUDGED)
         empty = judgments[0].rater == RULE
         invalid = any(not judgment.label for judgment in judgments)
         scores |= {"set_empty_rate": float(empty), "set_invalid_rate": float(invalid)}
@@ -145,11 +172,11 @@ class SetAnswerJudge(Judge):
         lowest, highest = super().bounds(judgments)
         return lowest | dict.fromkeys(_CATEGORIES, 0.0), highest | dict.fromkeys(_CATEGORIES, 1.0)
 
-    def measures_by_rule(self, answer: Answer, inputs: Inputs) -> Measures:
+    def measure_answer(self, answer: Answer, inputs: Inputs, judged: Judged) -> Measures:
         gold = inputs.gold[answer.topic]
         forfeit: Measures = {}
         if inputs.limits and no_answer(answer):  # Under a benchmark, skipping must not pay.
-            forfeit = {name: float(name in self.lower_is_better) for name in _ANSWERED}
+            forfeit = {name: float(name in _LOWER) for name in _ANSWERED}
         if gold.answer_type == "Set Answer":
             return forfeit | dict.fromkeys(STRING_MEASURES)
         return {
@@ -157,7 +184,7 @@ class SetAnswerJudge(Judge):
             **string_scores(answer.text, gold.parts[0] if gold.aliased else [gold.answer]),
         }
 
-    def run_measures(self, answers: Sequence[Answer], scores: Sequence[Measures]) -> Measures:
+    def measure_run(self, answers: Sequence[Answer], scores: Sequence[Measures]) -> Measures:
         graded = [
             (stated_confidence(a.text) if a.confidence is None else a.confidence, correct)
             for a, own in zip(answers, scores, strict=True)
@@ -170,6 +197,9 @@ class SetAnswerJudge(Judge):
             "calibration_error": calibration_error(stated),
             "browsecomp_plus_calibration_error": calibration_error(assumed, last_bin=False),
         }
+
+    def shown(self, judgment: Judgment, answer: Answer, inputs: Inputs) -> Case:
+        return Case(judgment, answer.text, inputs.gold[answer.topic].question, asked=judgment.claim)
 
     def warn(self, means: Mapping[str, Mapping[str, Mean]], warnings: Warnings) -> None:
         if runs := [

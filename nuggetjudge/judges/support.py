@@ -1,10 +1,21 @@
 """Citation support: do the cited passages back the sentences that cite them?"""
 
 from collections import defaultdict
-from collections.abc import Mapping, Sequence
+from collections.abc import Sequence
 from dataclasses import replace
 
-from nuggetjudge.judges.base import Case, Judge, Measures, mean, no_answer, strict
+from nuggetjudge.judges.base import (
+    Case,
+    Display,
+    Judge,
+    Judged,
+    Measure,
+    Measures,
+    mean,
+    no_answer,
+    strict,
+)
+from nuggetjudge.judges.survey import survey
 from nuggetjudge.records.inputs import MARKED_UNJUDGED, Answer, Citation, Inputs
 from nuggetjudge.records.judgment import (
     ALL_UNJUDGED,
@@ -18,28 +29,68 @@ from nuggetjudge.records.judgment import (
 from nuggetjudge.text.excerpts import excerpt
 from nuggetjudge.text.words import length
 
+_KINDS = {
+    "precision": "The mean credit of the sentences that cite",
+    "recall": "The mean credit of all sentences, the uncited at 0",
+}
+_CREDITS = tuple(
+    Measure(
+        f"support_{kind}{scope}{suffix}",
+        f"{meaning}, by {citations}.{note}",
+        linear=True,
+        strict=bool(suffix),
+        limited_by="min_support" if kind + scope + suffix == "recall" else None,
+    )
+    for scope, citations in (("", "their first citation"), ("_all", "all their citations"))
+    for suffix, note in (("", ""), ("_strict", " Only full credit counts."))
+    for kind, meaning in _KINDS.items()
+)
+
 
 class SupportJudge(Judge):
     name = "support"
-    protocol = 1
-    measures = tuple(
-        f"support_{kind}{variant}"
-        for variant in ("", "_strict", "_all", "_all_strict")
-        for kind in ("precision", "recall")
+    measures = (
+        *_CREDITS,
+        Measure(
+            "supported_words",
+            "Support recall, with each sentence weighed by its words.",
+            optional=True,
+            benchmark_only=True,
+            limited_by="min_support",
+        ),
+        Measure(
+            "copied_share",
+            "The share of the answer's words that are copied from the passages.",
+            better="lower",
+            optional=True,
+            by_rule=True,
+            benchmark_only=True,
+            limited_by="max_copied",
+        ),
     )
     headline = ("support_precision", "support_recall")
-    lower_is_better = ("copied_share",)
+    display = Display(
+        layout="citations", item_name="Sentence", prompt="Does the passage back this sentence?"
+    )
+    reference = "passages"
     answer_is = "claim"
     study = "trec-rag-2024-support"
 
     def lacks(self, inputs: Inputs) -> str | None:
-        own = any(answer.passages for answer in inputs.answers)
-        if inputs.passages_hash or inputs.pages or inputs.limits or own:
+        if inputs.passages_hash or inputs.pages or inputs.limits or survey(inputs).passages:
             return None
         return "no cited text is at hand; give it with --passages, or get links with --fetch"
 
+    def on_request_only(self, inputs: Inputs) -> str | None:
+        found = survey(inputs)
+        return (
+            "the answers have contexts and cite nothing"
+            if found.contexts and not found.cites
+            else None
+        )
+
     def has_labels(self, inputs: Inputs) -> bool:
-        return any(citation.label for answer in inputs.answers for citation in answer.citations)
+        return survey(inputs).citation_labels
 
     def references_hash(self, inputs: Inputs, topics: Sequence[str]) -> str:
         given = inputs.passages_hash or "in-run"
@@ -78,11 +129,13 @@ class SupportJudge(Judge):
             return self.fault(judgment, "the sentence is empty")
         if found := inputs.passage(answer, citation.docid):
             source, passage = found
-            text = excerpt(passage.shown, judgment.claim) if source == "fetched" else passage.shown
+            long = (source == "fetched" or passage.document) and not self.engine.searches
+            text = excerpt(passage.shown, judgment.claim) if long else passage.shown
             hashed = content_hash(judgment.claim, passage.shown)
             flags = () if text == passage.shown else (EXCERPTED,)
             update = {"source": source, "content_hash": hashed, "flags": flags}
-            return Case(judgment.model_copy(update=update), text)
+            material = (("answer", answer.prose),) if self.engine.searches else ()
+            return Case(judgment.model_copy(update=update), text, material=material)
         page = inputs.pages.get(inputs.url(answer, citation.docid))
         if page and page.health == "dead":
             return self.fault(judgment, f"the link is dead: {page.problem}", DEAD_LINK)
@@ -96,22 +149,17 @@ class SupportJudge(Judge):
         flagged = {"flags": (ALL_UNJUDGED,)}
         return [j if j.rater == RULE else j.model_copy(update=flagged) for j in judgments]
 
-    def measures_by_rule(self, answer: Answer, inputs: Inputs) -> Measures:
-        return {"copied_share": answer.copied}
-
-    def measures_with(
-        self, answer: Answer, inputs: Inputs, judged: Mapping[str, Sequence[Judgment]]
-    ) -> Measures:
+    def measure_answer(self, answer: Answer, inputs: Inputs, judged: Judged) -> Measures:
         """Recall by words, so that one huge sentence cannot hide among short supported ones."""
         if inputs.limits is None:
             return {}
-        firsts = [j for j in judged[self.name] if not j.position]
+        firsts = [j for j in judged.get(self.name, ()) if not j.position]
         weighed = ((j.value, max(length(j.claim or ""), 1)) for j in firsts if j.value is not None)
-        return {"supported_words": mean(weighed)}
+        return {"supported_words": mean(weighed), "copied_share": answer.copied}
 
     def measure(self, judgments: Sequence[Judgment]) -> Measures:
         if any(ALL_UNJUDGED in j.flags and j.value is None for j in judgments):
-            return dict.fromkeys(self.measures, 0.0)
+            return {measure.name: 0.0 for measure in _CREDITS}
         cited: dict[str, list[float | None]] = defaultdict(list)
         uncited = 0
         for judgment in sorted(judgments, key=lambda judgment: judgment.position or 0):

@@ -1,21 +1,45 @@
 """What a leaderboard pins, so that its scores repeat."""
 
-from typing import Annotated, Literal, Self
+from typing import Annotated, Any, Literal, Self
 
 from pydantic import ConfigDict, Field, model_validator
 
 from nuggetjudge.records.base import Record
 from nuggetjudge.records.rubric import Share
 
-FORMAT_VERSION = 1
+FORMAT_VERSION = SETTINGS_VERSION = 2
 Reference = Literal[
     "topics", "nuggets", "passages", "gold", "rubric", "qrels", "source_policy", "head"
 ]
+"""The options that name files, which are pinned by their hash."""
+_OPTIONS_OF_VERSION_1 = (
+    "cascade",
+    "context_tokens",
+    "fetch",
+    "ratings",
+    "measures",
+    "search_tools",
+)
 
 
 class _Strict(Record):
     # A misspelt limit must not pass for no limit.
     model_config = ConfigDict(extra="forbid", coerce_numbers_to_str=True)
+
+
+class _WithOptions(Record):
+    options: dict[str, Any] = {}
+    """Those options of `score` that are pinned, where they are not at their defaults."""
+
+    @model_validator(mode="before")
+    @classmethod
+    def _gather_options(cls, fields: Any) -> Any:
+        """Version 1 had a key for each."""
+        if not (isinstance(fields, dict) and isinstance(fields.get("options", {}), dict)):
+            return fields
+        rest = {key: value for key, value in fields.items() if key not in _OPTIONS_OF_VERSION_1}
+        found = {key: fields[key] for key in _OPTIONS_OF_VERSION_1 if fields.get(key) is not None}
+        return rest | {"options": fields.get("options", {}) | found}
 
 
 class Pinned(_Strict):
@@ -30,16 +54,11 @@ class Limits(_Strict):
     max_copied: Share | None = None
 
 
-class Benchmark(_Strict):
-    format_version: int = FORMAT_VERSION
+class Benchmark(_WithOptions, _Strict):
+    format_version: int = 1
+    """A file of version 1 keeps the local judge and the rule for copying that it was made with."""
     name: str = "benchmark"
     model: str
-    cascade: Share | None = None
-    context_tokens: int | None = None
-    fetch: bool = False
-    ratings: bool = True
-    measures: tuple[str, ...] = ()
-    search_tools: tuple[str, ...] = ()
     judges: Annotated[tuple[str, ...], Field(min_length=1)]
     primary: str
     topics: Annotated[tuple[str, ...], Field(min_length=1)]
@@ -48,7 +67,8 @@ class Benchmark(_Strict):
     limits: Limits = Limits()
     references: dict[Reference, Pinned] = {}
     rubrics: dict[str, Pinned] = {}
-    """By judge, where they replace its own."""
+    """By judge: a rubric that replaces its own, or that is the whole judge."""
+    templates: dict[str, Pinned] = {}
     versions: dict[str, str] = {}
     """By judge, its signature without what the rest of the file says."""
 
@@ -56,27 +76,34 @@ class Benchmark(_Strict):
     def _consistent(self) -> Self:
         if stray := {*self.private_topics} - {*self.topics}:
             raise ValueError(f"the private topic {min(stray)} is not among the topics")
-        limits = (self.limits.min_support, self.limits.max_copied)
-        if "support" in self.judges and not (self.fetch or "passages" in self.references):
-            raise ValueError("support needs passages or fetch, since a run's own text is ignored")
-        if limits != (None, None) and "support" not in self.judges:
-            raise ValueError("min_support and max_copied need the judge support")
         if self.limits.max_copied is not None and "passages" not in self.references:
             raise ValueError("max_copied needs passages among the references")
         return self
 
+    # Transitional: to be removed.
+    @property
+    def fetch(self) -> bool:
+        return bool(self.options.get("fetch"))
 
-class Settings(Record):
+    @property
+    def cascade(self) -> Any:
+        return self.options.get("cascade")
+
+    @property
+    def context_tokens(self) -> Any:
+        return self.options.get("context_tokens")
+
+    @property
+    def search_tools(self) -> Any:
+        return self.options.get("search_tools", ())
+
+
+class Settings(_WithOptions):
     """`settings.json`: the options of a scoring that a benchmark would pin, with paths as given."""
 
-    format_version: int = FORMAT_VERSION
+    format_version: int = SETTINGS_VERSION
     model: str | None = None
-    cascade: float | None = None
-    context_tokens: int | None = None
-    fetch: bool = False
-    ratings: bool = True
-    measures: tuple[str, ...] = ()
-    search_tools: tuple[str, ...] = ()
     references: dict[Reference, tuple[str, ...]] = {}
     """No paths where it was given as Python data."""
     rubrics: dict[str, str] = {}
+    templates: dict[str, str] = {}

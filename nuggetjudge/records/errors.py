@@ -36,10 +36,18 @@ class EngineError(NuggetJudgeError):
 class Warnings(list[str]):
     """Warnings are logged at once, before money is spent, and kept for the summary."""
 
-    def add(self, message: str) -> None:
+    def add(self, message: str, *, minor: bool = False) -> None:
+        """A minor one does not change how to read the result, and shows only with --verbose."""
         if message not in self:
             self.append(message)
-            log.warning(message)
+            log.log(logging.DEBUG if minor else logging.WARNING, message)
+
+
+class Unspoken(Warnings):
+    """For work that is repeated, where the warnings would be too."""
+
+    def add(self, message: str, *, minor: bool = False) -> None:
+        pass
 
 
 def count(number: int, noun: str) -> str:

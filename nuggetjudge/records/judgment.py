@@ -32,6 +32,8 @@ NO_SCHEMA = "schema_dropped"
 NO_QUOTES = "quotes_dropped"
 PANEL_SPLIT = "panel_split"
 OUT_OF_STEPS = "out_of_steps"
+MULTILINGUAL = "multilingual"
+UNMEASURED = "language_not_measured"
 CONTRADICTED = "contradicted"
 """The text says otherwise, which is more than not saying it."""
 
@@ -48,6 +50,8 @@ FLAG_MEANINGS = {
     NO_QUOTES: "made without quotes, since the provider blocks replies that recite a text",
     PANEL_SPLIT: "on which the members of the panel disagree; `label` offers them first",
     OUT_OF_STEPS: "that the agent judge had to give when its steps ran out",
+    MULTILINGUAL: "made by the multilingual model, since the claim or the text is not in English",
+    UNMEASURED: "in a language in which the local judge was never compared with people",
     DEAD_LINK: "scoring 0 for citing a page that does not exist",
     EXCERPTED: "made on the parts of a long page that best match the sentence",
     DANGLING: "scoring 0 for a citation that points outside the answer's own references",

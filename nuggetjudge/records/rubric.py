@@ -47,6 +47,10 @@ class Rubric(Record):
     batch_size: int = Field(default=10, ge=1, le=100)
     labels: tuple[Label, ...] = Field(min_length=2)
     examples: tuple[Example, ...] = ()
+    unit: Literal["answer", "sentence"] | None = None
+    """With this the file is a judge of its own, which labels each of these."""
+    shows: tuple[Literal["question", "contexts", "reference"], ...] = ("question",)
+    """What such a judge reads beside the answer."""
     relation: Relation | None = None
     """What is asked, for the engines that cannot follow instructions."""
 
@@ -60,6 +64,14 @@ class Rubric(Record):
             raise ValueError("text_name and items_name must differ, and not be 'question'")
         if unknown := {example.label for example in self.examples} - self.credits.keys():
             raise ValueError(f"an example has the label '{min(unknown)}', and the rubric does not")
+        if (
+            self.unit
+            and self.relation
+            and (self.relation != "support" or {*self.shows} <= {"question"})
+        ):
+            raise ValueError(
+                "with unit, relation can only be support, and shows must name contexts or reference"
+            )
         return self
 
     @property

@@ -5,7 +5,9 @@ import tempfile
 import threading
 import weakref
 from array import array
+from bisect import bisect_right
 from collections.abc import Callable, Iterable, Iterator, Sequence
+from itertools import accumulate, chain
 from typing import IO, Annotated, Any, TypeVar, overload
 
 from pydantic import PlainSerializer, WrapValidator
@@ -15,7 +17,50 @@ from nuggetjudge.records.errors import InputError
 T = TypeVar("T")
 
 
-class Spool(Sequence[T]):
+class _Indexed(Sequence[T]):
+    """Compares equal to a list of the same items."""
+
+    def _at(self, index: int) -> T:
+        raise NotImplementedError
+
+    @overload
+    def __getitem__(self, index: int) -> T: ...
+    @overload
+    def __getitem__(self, index: slice) -> list[T]: ...
+    def __getitem__(self, index: int | slice) -> T | list[T]:
+        places = range(len(self))[index]
+        return self._at(places) if isinstance(places, int) else [*map(self._at, places)]
+
+    def __iter__(self) -> Iterator[T]:
+        return map(self._at, range(len(self)))
+
+    def __eq__(self, other: object) -> bool:
+        if not isinstance(other, Sequence):
+            return NotImplemented
+        return len(self) == len(other) and all(a == b for a, b in zip(self, other, strict=True))
+
+
+class Chained(_Indexed[T]):
+    """Several sequences as one."""
+
+    def __init__(self, parts: Sequence[Sequence[T]]) -> None:
+        self._parts, self._ends = parts, [*accumulate(map(len, parts))]
+
+    @staticmethod
+    def of(spools: Sequence["Spool[T]"]) -> Sequence[T]:
+        """A plain list where all of it is in memory."""
+        parts = [spool.settled() for spool in spools]
+        return [*chain(*parts)] if all(isinstance(p, list) for p in parts) else Chained(parts)
+
+    def __len__(self) -> int:
+        return self._ends[-1]
+
+    def _at(self, index: int) -> T:
+        part = bisect_right(self._ends, index)
+        return self._parts[part][index - self._ends[part]]
+
+
+class Spool(_Indexed[T]):
     """The file has no name, so nobody else can write to it and a kill leaves nothing behind."""
 
     def __init__(self, items: Iterable[T] = (), in_memory: int = 1000) -> None:
@@ -52,28 +97,14 @@ class Spool(Sequence[T]):
     def __len__(self) -> int:
         return len(self._starts) + len(self._items)
 
-    @overload
-    def __getitem__(self, index: int) -> T: ...
-    @overload
-    def __getitem__(self, index: slice) -> list[T]: ...
-    def __getitem__(self, index: int | slice) -> T | list[T]:
+    def _at(self, index: int) -> T:
         if self._file is None:
             return self._items[index]
-        if isinstance(index, slice):
-            return [self[place] for place in range(len(self))[index]]
         with self._lock:
             self._file.seek(self._starts[index])
             content = self._file.read(self._sizes[index])
         item: T = pickle.loads(content)
         return item
-
-    def __iter__(self) -> Iterator[T]:
-        return map(self.__getitem__, range(len(self)))
-
-    def __eq__(self, other: object) -> bool:
-        if not isinstance(other, Sequence):
-            return NotImplemented
-        return len(self) == len(other) and all(a == b for a, b in zip(self, other, strict=True))
 
     def __reduce__(self) -> tuple[Any, ...]:
         return Spool, (list(self), self._in_memory)

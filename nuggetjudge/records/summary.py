@@ -4,7 +4,10 @@ from typing import Literal
 
 from nuggetjudge.records.base import Record
 from nuggetjudge.records.calibration import StoredCalibration
+from nuggetjudge.records.display import Display
 from nuggetjudge.records.judgment import Status
+from nuggetjudge.records.measure import Measure
+from nuggetjudge.records.rubric import Rubric
 from nuggetjudge.records.tasks import Usage
 
 FORMAT_VERSION = 1
@@ -18,7 +21,7 @@ class Mean(Record):
     """None when it is left out; `reason` says why."""
     low: float | None = None
     high: float | None = None
-    """With `low`, Student's 95% interval over topics. None with fewer than two topics."""
+    """With `low`, the 95% interval over topics. None with fewer than two topics."""
     lowest: float | None = None
     highest: float | None = None
     """With `lowest`, the means that the unjudged items leave possible."""
@@ -39,6 +42,8 @@ class Standing(Record):
     """Judgments by judge and status."""
     breakdown: dict[str, dict[str, dict[str, Mean]]] = {}
     """Means by a field of the topics, then by its value, then by measure."""
+    findings: tuple[str, ...] = ()
+    """What its judges conclude from the means, in words."""
 
 
 class JudgeSummary(Record):
@@ -51,6 +56,15 @@ class JudgeSummary(Record):
     calibrations: tuple[StoredCalibration, ...] = ()
     calibrate_with: str | None = None
     """The command that would calibrate this model and rubric."""
+    definitions: tuple[Measure, ...] = ()
+    display: Display = Display()
+    rubric: Rubric | None = None
+    """As it was used. Release 1 stored only its hash."""
+    llm: bool = True
+    custom: Literal["file", "plug-in"] | None = None
+    """Set for a judge that is not built in."""
+    mean_credit: bool = False
+    """Its first measure is the mean credit of its items."""
 
 
 class Summary(Record):
@@ -64,3 +78,5 @@ class Summary(Record):
     counts: dict[Status, int]
     usage: Usage
     warnings: tuple[str, ...]
+    tags: dict[str, str] = {}
+    """What the user recorded with the scoring, such as a commit."""

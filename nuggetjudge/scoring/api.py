@@ -1,46 +1,28 @@
 """`score` and `validate`, as Python and the command line both call them."""
 
-from collections.abc import Mapping, Sequence
+from dataclasses import replace
 from pathlib import Path
-from typing import Unpack
 
+from nuggetjudge.benchmark.settings import under
 from nuggetjudge.data import output
 from nuggetjudge.data.answers.tracks import Validation, validate_run
 from nuggetjudge.data.benchmark import read_benchmark
-from nuggetjudge.data.io.files import check_writable
-from nuggetjudge.data.io.rows import Source, parts
 from nuggetjudge.data.references.topics import read_topics
-from nuggetjudge.engines.options import Names
-from nuggetjudge.records.errors import InputError, Warnings, log
-from nuggetjudge.records.summary import Policy
+from nuggetjudge.engines.asynchronous import asynchronous
+from nuggetjudge.judges.unjudged import nothing_judged
+from nuggetjudge.options.function import public
+from nuggetjudge.options.reading import ValidateOptions
+from nuggetjudge.options.score import ReferenceOptions, ScoreOptions
+from nuggetjudge.records.errors import Warnings, log
+from nuggetjudge.results.folder import check_output
 from nuggetjudge.results.scores import Scores
-from nuggetjudge.scoring.aggregate import nothing_judged
-from nuggetjudge.scoring.calling import asynchronous, command
-from nuggetjudge.scoring.request import Request
-from nuggetjudge.scoring.scorer import score_request
-from nuggetjudge.scoring.sources import ScoreOptions
+from nuggetjudge.scoring.scorer import score_runs
+
+__all__ = ["ascore", "check_output", "score", "validate"]
 
 
-@command("score")
-def score(
-    runs: Source,
-    *,
-    out: Path | str | None = None,
-    topics: Source | None = None,
-    nuggets: Source | None = None,
-    passages: Source | None = None,
-    gold: Source | None = None,
-    rubric: Source | None = None,
-    qrels: Source | None = None,
-    only: Names | None = None,
-    model: str | None = None,
-    use_labels: bool = False,
-    judge_rubric: Mapping[str, Path | str] | None = None,
-    unjudged: Policy | None = None,
-    benchmark: Path | str | None = None,
-    dry_run: bool = False,
-    **options: Unpack[ScoreOptions],
-) -> Scores:
+@public(ScoreOptions)
+def score(options: ScoreOptions) -> Scores:
     """Score runs with every judge that the inputs allow.
 
     Each input is a path, a dict, a DataFrame or a list of these. The keywords are the options of
@@ -56,31 +38,16 @@ def score(
     >>> result.value("nugget_vital")
     1.0
     """
-    references = {
-        "topics": topics,
-        "nuggets": nuggets,
-        "passages": passages,
-        "gold": gold,
-        "rubric": rubric,
-        "qrels": qrels,
-    }
-    request = Request(references, options, only, model, use_labels, judge_rubric, unjudged)
-    if benchmark is not None:
-        request = request.under(read_benchmark(benchmark))
-    folder = None if out is None or dry_run else Path(out).expanduser()
+    benchmark = None if options.benchmark is None else read_benchmark(options.benchmark)
+    options = under(options, benchmark) if benchmark else options
+    folder = None if options.out is None or options.dry_run else Path(options.out).expanduser()
     if folder:
-        check_output(folder, (*output.FILES, output.GRADES), [runs, *request.references.values()])
-        other = any((folder / name).exists() for name in (output.HUMAN, output.BATTLE))
-        if other and not (folder / output.SUMMARY).exists():
-            problem = "it holds a study or a battle, whose judgments a scoring would overwrite"
-            raise InputError(problem, where=str(folder), fix="Choose another --out")
-    result = score_request(runs, request, dry_run)
-    if (
-        folder
-        and not result.complete
-        and nothing_judged(result.judgments)
-        and (folder / output.SUMMARY).exists()
-    ):
+        references = [getattr(options, name) for name in ReferenceOptions.model_fields]
+        check_output(folder, (*output.FILES, output.GRADES), [options.runs, *references])
+    result = score_runs(options.runs, options, benchmark=benchmark, dry_run=options.dry_run)
+    result = replace(result, summary=result.summary.model_copy(update={"tags": dict(options.tag)}))
+    in_vain = not result.complete and nothing_judged(result.judgments)
+    if folder and in_vain and (folder / output.SUMMARY).exists():
         log.warning(
             "Nothing was judged, so the earlier results in %s are left as they were.", folder
         )
@@ -92,19 +59,9 @@ def score(
 ascore = asynchronous(score)
 
 
-def check_output(folder: Path, names: Sequence[str], sources: Sequence[Source | None]) -> None:
-    check_writable(folder)
-    written = {(folder / name).resolve() for name in names}
-    for source in sources:
-        for part in () if source is None else parts(source):
-            if isinstance(part, Path) and part.resolve() in written:
-                problem = "the results would overwrite this input"
-                raise InputError(problem, where=str(part), fix="Choose another --out")
-
-
-@command("validate")
-def validate(run: Source, *, track: str | None = None, topics: Source | None = None) -> Validation:
+@public(ValidateOptions)
+def validate(options: ValidateOptions) -> Validation:
     """Check one run against its track's rules. The track is detected unless it is named."""
     warnings = Warnings()
-    listed = None if topics is None else read_topics(topics, warnings)
-    return validate_run(run, track, listed, warnings)
+    listed = None if options.topics is None else read_topics(options.topics, warnings)
+    return validate_run(options.run, options.track, listed, warnings)

@@ -1,80 +1,128 @@
 """What a reader must be told about the judgments and means behind a leaderboard."""
 
 from collections import Counter, defaultdict
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 
+from nuggetjudge.judges.base import Judge
+from nuggetjudge.judges.survey import survey
 from nuggetjudge.records.errors import Warnings, count, some
 from nuggetjudge.records.inputs import Criterion, Inputs, Nugget
-from nuggetjudge.records.judgment import CONTRADICTED, FLAG_MEANINGS, OVER_BUDGET, Judgment
+from nuggetjudge.records.judgment import (
+    CONTRADICTED,
+    EXCERPTED,
+    FLAG_MEANINGS,
+    NO_QUOTES,
+    NO_SCHEMA,
+    OVER_BUDGET,
+    QUOTE_NOT_FOUND,
+    STATUSES,
+    Judgment,
+)
 from nuggetjudge.records.summary import Mean
-from nuggetjudge.scoring.plan import Assignment
+
+_MINOR_FLAGS = (QUOTE_NOT_FOUND, EXCERPTED, NO_QUOTES, NO_SCHEMA)
+_MOST_REASONS = 5
+
+
+class Tally:
+    """Counts of one judge's judgments, and an example of each kind of gap."""
+
+    def __init__(self, judgments: Iterable[Judgment] = ()) -> None:
+        self.counts = dict.fromkeys(STATUSES, 0)
+        self.flags: Counter[str] = Counter()
+        self._unavailable: Counter[str | None] = Counter()
+        self._first: dict[str | None, str] = {}
+        self._failed, self._failure, self._from_run = 0, "", 0
+        for judgment in judgments:
+            self.add(judgment)
+
+    def add(self, judgment: Judgment) -> None:
+        self.counts[judgment.status] += 1
+        for flag in judgment.flags:
+            self.flags[flag] += 1
+        self._from_run += judgment.source == "run"
+        if judgment.status == "unavailable":
+            self._unavailable[judgment.reason] += 1
+            self._first.setdefault(judgment.reason, ", ".join(filter(None, judgment.key[1:])))
+        elif judgment.status == "failed" and OVER_BUDGET not in judgment.flags:
+            self._failed += 1
+            self._failure = self._failure or judgment.reason or ""
+
+    def warn_of_flags(self, name: str, warnings: Warnings) -> None:
+        for flag, number in self.flags.items():
+            if flag != CONTRADICTED:  # That is a finding about the answer, and no caveat.
+                meaning = FLAG_MEANINGS.get(flag, flag)
+                minor = flag in _MINOR_FLAGS
+                warnings.add(f"{name}: {count(number, 'judgment')} {meaning}.", minor=minor)
+
+    def warn(self, name: str, warnings: Warnings) -> None:
+        self.warn_of_flags(name, warnings)
+        total = count(sum(self.counts.values()), "judgment")
+        for place, (reason, number) in enumerate(self._unavailable.most_common()):
+            warnings.add(
+                f"{name}: {number:,} of {total} unavailable, because {reason} "
+                f"(first: {self._first[reason]}).",
+                minor=place >= _MOST_REASONS,
+            )
+        if self._failed:
+            warnings.add(
+                f"{name}: {count(self._failed, 'judgment')} failed; running again asks only for "
+                f"these. The first: {self._failure}"
+            )
+        if self._from_run:
+            warnings.add(
+                f"{name}: the run itself gave the text for {count(self._from_run, 'citation')}, "
+                "and a run can write its own evidence; --passages overrides it."
+            )
+
+
+def warn_of_flags(name: str, judgments: Iterable[Judgment], warnings: Warnings) -> None:
+    Tally(judgments).warn_of_flags(name, warnings)
+
+
+def warn_of_judgments(name: str, judgments: Iterable[Judgment], warnings: Warnings) -> None:
+    Tally(judgments).warn(name, warnings)
 
 
 def warn_of_own_references(inputs: Inputs, warnings: Warnings) -> None:
-    lists: tuple[Sequence[Nugget | Criterion], ...] = (
+    lists: list[Sequence[Nugget | Criterion]] = [
         *inputs.nuggets.values(),
         *inputs.criteria.values(),
-    )
-    if own := {run for listed in lists for entry in listed for run in entry.drawn_from} & {
-        *inputs.runs
-    }:
+    ]
+    pooled = {run for listed in lists for entry in listed for run in entry.drawn_from}
+    if favoured := pooled & {*survey(inputs).runs}:
         warnings.add(
-            f"Some references were drawn from the answers of {some(own)}, which favours those runs "
-            "over any that were not in the pool."
-        )
-
-
-def warn_of_flags(name: str, judgments: Sequence[Judgment], warnings: Warnings) -> None:
-    flags = Counter(flag for j in judgments for flag in j.flags if flag != CONTRADICTED)
-    for flag, number in flags.items():
-        warnings.add(f"{name}: {count(number, 'judgment')} {FLAG_MEANINGS.get(flag, flag)}.")
-
-
-def warn_of_judgments(name: str, judgments: Sequence[Judgment], warnings: Warnings) -> None:
-    warn_of_flags(name, judgments, warnings)
-    unavailable = defaultdict(list)
-    for judgment in judgments:
-        if judgment.status == "unavailable":
-            unavailable[judgment.reason].append(judgment)
-    for reason, found in unavailable.items():
-        example = ", ".join(filter(None, found[0].key[1:]))
-        warnings.add(
-            f"{name}: {len(found):,} of {count(len(judgments), 'judgment')} unavailable, because "
-            f"{reason} (first: {example})."
-        )
-    if failed := [j for j in judgments if j.status == "failed" and OVER_BUDGET not in j.flags]:
-        warnings.add(
-            f"{name}: {count(len(failed), 'judgment')} failed; running again asks only for these. "
-            f"The first: {failed[0].reason}"
-        )
-    if own := sum(judgment.source == "run" for judgment in judgments):
-        warnings.add(
-            f"{name}: the run itself gave the text for {count(own, 'citation')}, and a run can "
-            "write its own evidence; --passages overrides it."
+            f"Some references were drawn from the answers of {some(favoured)}, which favours those "
+            "runs over any that were not in the pool."
         )
 
 
 def warn_of_means(
-    assignment: Assignment,
+    judge: Judge,
+    topics: int,
     means: Mapping[str, Mapping[str, Mean]],
     inputs: Inputs,
     warnings: Warnings,
 ) -> None:
-    name, total = assignment.judge.name, len(assignment.topics)
-    assignment.judge.warn(means, warnings)
+    """A gap in a measure that the terminal does not show is a minor one."""
+    judge.warn(means, warnings)
+    headline = {*judge.headline_for(inputs)}
+    expected = [measure.name for measure in judge.measures_for(inputs) if not measure.optional]
     left_out, short = defaultdict(list), []
-    for run, own in means.items():
-        for measure in assignment.judge.expected(inputs):
-            if reason := own[measure].reason:
+    for run, of_run in means.items():
+        for measure in (name for name in expected if name in of_run):
+            if reason := of_run[measure].reason:
                 left_out[reason].append((run, measure))
-            elif own[measure].topics < total and assignment.judge.itemwise:
+            elif of_run[measure].topics < topics and judge.itemwise:
                 short.append((run, measure))
     for reason, pairs in left_out.items():
         runs, measures = zip(*pairs, strict=True)
-        warnings.add(f"{name}: {some(measures, 2)} left out for {some(runs)}: {reason}.")
+        message = f"{judge.name}: {some(measures, 2)} left out for {some(runs)}: {reason}."
+        warnings.add(message, minor=headline.isdisjoint(measures))
     if short:
         runs, measures = zip(*short, strict=True)
         warnings.add(
-            f"{name}: for {some(runs)}, the means of {some(measures, 2)} are over fewer than "
-            f"{total} topics; the other topics have no judged item that the measure counts."
+            f"{judge.name}: for {some(runs)}, the means of {some(measures, 2)} are over fewer than "
+            f"{topics} topics; the other topics have no judged item that the measure counts.",
+            minor=headline.isdisjoint(measures),
         )

@@ -1,18 +1,15 @@
 """Decide which judges run, and on which topics."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
-from nuggetjudge.data.io.files import read_text
 from nuggetjudge.engines.base import Engine
-from nuggetjudge.judges import JUDGES, judge_named
-from nuggetjudge.judges.base import Judge, Rounds
-from nuggetjudge.judges.relevance import RelevanceJudge
-from nuggetjudge.judges.retrieval import RankingJudge
+from nuggetjudge.judges import registry
+from nuggetjudge.judges.base import Judge, Rounds, Traits
+from nuggetjudge.judges.survey import answer_at, survey
 from nuggetjudge.records.errors import InputError, Warnings, count, log, some
 from nuggetjudge.records.inputs import Answer, Inputs
-from nuggetjudge.rubrics import parse_rubric
 
 
 @dataclass(frozen=True)
@@ -22,32 +19,26 @@ class Assignment:
     judge: Judge
     topics: tuple[str, ...]
 
-    def answers(self, inputs: Inputs) -> list[Answer]:
-        given = {(answer.run, answer.topic): answer for answer in inputs.answers}
-        return [
-            given.get((run, topic)) or Answer(run=run, topic=topic, skipped=True)
-            for run in inputs.runs
-            for topic in self.topics
-        ]
+    def answers(self, inputs: Inputs) -> Iterator[Answer]:
+        return (answer_at(inputs, run, t) for run in survey(inputs).runs for t in self.topics)
 
     def rounds(self, inputs: Inputs) -> list[Rounds]:
-        if isinstance(self.judge, RelevanceJudge):
-            return [self.judge.pooled(self.answers(inputs), inputs)]
         return [self.judge.judge(answer, inputs) for answer in self.answers(inputs)]
 
-    def headline(self, inputs: Inputs) -> tuple[str, ...]:
-        judge = self.judge
-        return judge.headline_for(inputs) if isinstance(judge, RankingJudge) else judge.headline
 
-
-def load_judges(
-    rubric_files: Mapping[str, Path | str], warnings: Warnings, llm: bool = True
-) -> list[Judge]:
-    rubrics = {
-        judge_named(name).name: parse_rubric(read_text(Path(path), warnings), str(path))
-        for name, path in rubric_files.items()
-    }
-    return [judge(rubrics.get(name), llm) for name, judge in JUDGES.items()]
+def traits_of(engine: Engine | None) -> Traits:
+    if engine is None:
+        return Traits()
+    first = getattr(engine, "first", engine)
+    threshold, searches = getattr(engine, "threshold", None), getattr(engine, "searches", False)
+    return Traits(
+        first.name,
+        engine.llm,
+        first.baseline,
+        threshold,
+        tuple(getattr(first, "relations", ())),
+        searches,
+    )
 
 
 def plan(
@@ -59,42 +50,54 @@ def plan(
 ) -> list[Assignment]:
     """Without an engine, the judges run on the labels in the input."""
     chosen, skipped = [], []
-    ranked = any(answer.ranking is not None for answer in inputs.answers)
-    if not ranked and (inputs.retrieval_measures or inputs.grade_holes):
+    reads = "rankings" if survey(inputs).ranked else "answers"
+    if reads == "answers" and (inputs.retrieval_measures or inputs.grade_holes):
         warnings.add("--measures and --grade-holes are for ranked lists, and these are answers.")
-    demanded = only or [RelevanceJudge.name] * (ranked and inputs.grade_holes)
     for judge in judges:
-        fits = isinstance(judge, RankingJudge) == ranked
-        if only and judge.name not in only:
+        demanded = judge.name in only if only else judge.is_asked_for(inputs)
+        if only and not demanded:
             reason: str | None = "not in the benchmark" if inputs.limits else "not named in --only"
-        elif not fits:
-            reason = f"the runs are {'ranked lists' if ranked else 'answers, not ranked lists'}"
+        elif judge.reads != reads:
+            reason = f"the runs are {'answers, not ' * (reads == 'answers')}ranked lists"
         elif engine is None:
             reason = None if judge.has_labels(inputs) else "--use-labels finds no labels for it"
-        else:
-            reason = judge.lacks(inputs)
-            if reason and judge.has_labels(inputs):
-                reason += ", or score the input's own labels with --use-labels"
+        elif (reason := judge.lacks(inputs)) is None:
+            reason = None if demanded else judge.on_request_only(inputs)
+        elif judge.has_labels(inputs):
+            reason += ", or score the input's own labels with --use-labels"
         if reason is None:
             chosen.append(judge)
-            rater = judge.decided_by or (engine.name if engine else "the labels in the input")
-            note = " (a baseline)" if engine and engine.baseline and not judge.decided_by else ""
-            log.info("%s: judged by %s%s", judge.name, rater, note)
-        elif judge.name in demanded:
-            raise InputError(f"the judge {judge.name} cannot run: {reason}")
+        elif demanded:
+            problem = f"the judge {judge.name} cannot run: {reason}"
+            raise InputError(problem, where=judge.origin)
         else:
-            skipped += [f"{judge.name}: {reason}"] * fits
-            log.info("%s: skipped, %s", judge.name, reason)
+            skipped += [f"{judge.name}: {reason}"] * (judge.reads == reads)
+            log.debug("%s: skipped, %s", judge.name, reason)
     if not chosen:
         raise InputError(f"no judge can run ({'; '.join(skipped)})")
     for judge in chosen:
-        if engine and not judge.decided_by:
-            engine.check(judge.rubric, warnings)
-    return [Assignment(judge, _topics(judge, inputs, warnings)) for judge in chosen]
+        rater = judge.decided_by or (engine.name if engine else "the labels in the input")
+        note = " (a baseline)" if engine and engine.baseline and not judge.decided_by else ""
+        log.info("%s: judged by %s%s", judge.name, rater, note)
+        if engine:
+            check_engine(judge, engine, warnings)
+    assignments = [Assignment(judge, _topics(judge, inputs, warnings)) for judge in chosen]
+    for assignment in assignments:
+        assignment.judge.check(inputs, assignment.topics, warnings)
+    return assignments
+
+
+def check_engine(judge: Judge, engine: Engine, warnings: Warnings) -> None:
+    try:
+        for rubric in judge.asked_rubrics:
+            engine.check(rubric, warnings)
+    except InputError as error:
+        raise InputError(str(error), where=judge.origin) from None
 
 
 def _topics(judge: Judge, inputs: Inputs, warnings: Warnings) -> tuple[str, ...]:
-    answered = {answer.topic for answer in inputs.answers}
+    places = survey(inputs).places
+    answered = {topic for _, topic in places}
     wanted = answered if inputs.topics is None else set(inputs.topics)
     if not wanted & answered:
         raise _no_match("--topics", wanted, answered)
@@ -107,12 +110,11 @@ def _topics(judge: Judge, inputs: Inputs, warnings: Warnings) -> tuple[str, ...]
     topics = wanted if referenced is None else wanted & referenced
     if referenced is not None:
         if not topics & answered:
-            what = "the qrels" if isinstance(judge, RankingJudge) else f"the {judge.name}"
-            raise _no_match(what, referenced, wanted & answered)
-        if bare := wanted - referenced:
+            raise _no_match(f"the {judge.reference or judge.name}", referenced, wanted & answered)
+        if unmatched := wanted - referenced:
             warnings.add(
-                f"{judge.name}: no references match {count(len(bare), 'topic')}, which this judge "
-                f"leaves out: {some(bare)}."
+                f"{judge.name}: no references match {count(len(unmatched), 'topic')}, which this "
+                f"judge leaves out: {some(unmatched)}."
             )
         if unused := referenced - topics:
             cause = "that no run answers" if inputs.topics is None else "not in --topics"
@@ -120,8 +122,7 @@ def _topics(judge: Judge, inputs: Inputs, warnings: Warnings) -> tuple[str, ...]
                 f"{judge.name}: means are over {len(topics):,} of the {len(referenced):,} topics "
                 f"with references, leaving out those {cause}: {some(unused)}."
             )
-    given = {(answer.run, answer.topic) for answer in inputs.answers}
-    if absent := [run for run in inputs.runs for topic in topics if (run, topic) not in given]:
+    if absent := [run for run in survey(inputs).runs for t in topics if (run, t) not in places]:
         warnings.add(
             f"{judge.name}: {count(len(absent), 'answer')} missing, so {judge.if_missing}: "
             f"{some(absent)}."
@@ -134,3 +135,10 @@ def _no_match(what: str, theirs: set[str], answered: set[str]) -> InputError:
         f"no topic id of the answers ({some(answered)}) matches one of {what} ({some(theirs)})",
         fix="Use the same ids in both",
     )
+
+
+# Transitional: to be removed.
+def load_judges(
+    files: Mapping[str, Path | str], warnings: Warnings, llm: bool = True
+) -> list[Judge]:
+    return registry.load_judges(files, warnings, Traits(llm=llm))

@@ -1,30 +1,35 @@
-"""One line a judge, with all that changes its numbers."""
+"""Assemble a judge's signature."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Collection, Sequence
 
 from nuggetjudge.engines.base import Engine
+from nuggetjudge.judges.base import Judge
 from nuggetjudge.records.base import digest
 from nuggetjudge.records.inputs import Inputs
-from nuggetjudge.records.judgment import INPUT_LABELS, NO_TEMPERATURE, Judgment
+from nuggetjudge.records.judgment import INPUT_LABELS, NO_TEMPERATURE
 from nuggetjudge.records.summary import Policy
-from nuggetjudge.scoring.plan import Assignment
+from nuggetjudge.results.signature import Signature
 
 
-def signature(
-    assignment: Assignment,
+def signature_of(
+    judge: Judge,
+    topics: Sequence[str],
     engine: Engine | None,
     inputs: Inputs,
     policy: Policy,
-    judgments: Sequence[Judgment],
-) -> str:
-    judge, topics = assignment.judge, assignment.topics
+    flags: Collection[str] = (),
+) -> Signature:
+    """`flags` are those of its judgments."""
     fields = {"model": judge.decided_by or INPUT_LABELS}
     if engine and not judge.decided_by:
-        fields = engine.signature(judge.rubric)
-    if any(NO_TEMPERATURE in judgment.flags for judgment in judgments):
+        fields = dict(engine.signature((*judge.asked_rubrics, judge.rubric)[0]))
+    if NO_TEMPERATURE in flags:
         fields["temperature"] = "default"
+    if judge.code_hash:
+        fields["code"] = judge.code_hash
+    hashes = dict.fromkeys(rubric.hash for rubric in (judge.rubric, *judge.asked_rubrics))
     fields |= {
-        "rubric": judge.rubric.hash,
+        "rubric": "+".join(hashes),
         "refs": judge.references_hash(inputs, topics),
         "topics": f"{len(topics)}-{digest(topics, 6)}",
         "unjudged": policy,
@@ -32,16 +37,14 @@ def signature(
     }
     if inputs.limits:
         fields["benchmark"] = digest(inputs.limits.model_dump(exclude_none=True), 6)
-    return signature_line(judge.name, fields)
+    return Signature(judge.name, fields)
 
 
-def version_of(line: str) -> str:
-    """The part of a signature that a release can change."""
-    judge, *parts = line.replace("+fetched", "").split("|")
-    # Credibility's references include the published ratings, which no file of a benchmark holds.
-    given = ("topics=", "unjudged=", "benchmark=", *(() if judge == "credibility" else ("refs=",)))
-    return "|".join(part for part in parts if not part.startswith(given))
+# Transitional: to be removed.
+def signature(assignment, engine, inputs, policy, judgments):  # type: ignore[no-untyped-def]
+    flags = {flag for judgment in judgments for flag in judgment.flags}
+    return str(signature_of(assignment.judge, assignment.topics, engine, inputs, policy, flags))
 
 
-def signature_line(judge: str, fields: Mapping[str, str]) -> str:
-    return "|".join([judge, *(f"{name}={value}" for name, value in fields.items())])
+def signature_line(judge: str, fields: dict[str, str]) -> str:
+    return str(Signature(judge, fields))

@@ -60,7 +60,7 @@ def test_what_is_pinned_cannot_be_changed(bench):
     ("old", "new", "message"),
     [
         ("max_words", "max_word", "max_word"),
-        ("format_version = 1", "format_version = 9", "later release"),
+        ("format_version = 2", "format_version = 9", "later release"),
         ('"nugget_vital_strict"', '"nugget_vitl"', "primary"),
         ("protocol=1", "protocol=0", "judges otherwise"),
         ("private_topics = []", 'private_topics = ["x"]', "private topic"),

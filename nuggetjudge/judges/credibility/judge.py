@@ -1,11 +1,26 @@
 """Source credibility: how far can what an answer cites be trusted?"""
 
 from collections import Counter, defaultdict
-from collections.abc import Mapping, Sequence
+from collections.abc import Sequence
+from dataclasses import replace
+from pathlib import Path
+from typing import Any
 
-from nuggetjudge.judges.base import Case, Judge, Measures, Rounds, mean, no_answer
-from nuggetjudge.judges.credibility.rating import Cited
+from nuggetjudge.judges.base import (
+    Case,
+    Display,
+    Judge,
+    Judged,
+    Measure,
+    Measures,
+    Rounds,
+    mean,
+    no_answer,
+)
+from nuggetjudge.judges.credibility.rating import Cited, rate_sources
 from nuggetjudge.records.credibility import CREDIBLE_FROM, LOW_BELOW, POLICY, Rating, tier
+from nuggetjudge.records.display import Faults
+from nuggetjudge.records.errors import Warnings
 from nuggetjudge.records.inputs import Answer, Inputs
 from nuggetjudge.records.judgment import DANGLING, DEAD_LINK, RULE, Judgment, content_hash
 
@@ -17,18 +32,48 @@ _Source = dict[str, Rating]
 
 class CredibilityJudge(Judge):
     name = "credibility"
-    protocol = 1
-    measures = ("credibility", "credibility_rated", "credibility_low", "credibility_diversity")
+    measures = (
+        Measure("credibility", "The mean rating of the cited sources that have one."),
+        Measure("credibility_rated", "The share of the cited sources that are rated.", better=None),
+        Measure(
+            "credibility_low", "The share of rated sources that are rated low.", better="lower"
+        ),
+        Measure(
+            "credibility_diversity",
+            "The chance that two cited sources are of different sites.",
+            by_rule=True,
+        ),
+        Measure(
+            "credibility_supported",
+            "The share of sentences that a credible source fully backs.",
+            optional=True,
+        ),
+    )
     headline = ("credibility", "credibility_rated")
+    display = Display(
+        layout="sources",
+        title="Sources",
+        item_name="Source",
+        prompt="How far can this source be trusted on the question?",
+        good_from=CREDIBLE_FROM,
+        bad_below=LOW_BELOW,
+        faults=Faults(
+            key="sources", title="Weak sources", about="Cited sources in the lowest tiers."
+        ),
+    )
+    ships_references = True
     answer_is = "claim"
-    lower_is_better = ("credibility_low",)
     study = "credibility-expertqa"
     itemwise = False
-    linear = False
 
     @property
     def decided_by(self) -> str | None:
         return None if self.llm else "ratings and rules"
+
+    def prepare(self, inputs: Inputs, options: Any, cache: Path, warnings: Warnings) -> Inputs:
+        if options.use_labels:
+            return inputs
+        return rate_sources(inputs, options.source_policy, options.ratings, cache, warnings)
 
     def lacks(self, inputs: Inputs) -> str | None:
         if inputs.ratings_hash:
@@ -94,18 +139,19 @@ class CredibilityJudge(Judge):
             "credibility_low": mean((value < LOW_BELOW, weight) for value, weight in known),
         }
 
-    def measures_by_rule(self, answer: Answer, inputs: Inputs) -> Measures:
+    def measure_answer(self, answer: Answer, inputs: Inputs, judged: Judged) -> Measures:
         sources = [] if no_answer(answer) else _sources(answer, inputs)
         sites = Counter(next(iter(source.values())).site for source in sources)
         same = sum(number**2 for number in sites.values()) / len(sources) ** 2 if sources else 1
-        return {"credibility_diversity": 1.0 - same}
+        return {"credibility_diversity": 1.0 - same} | self._supported(answer, inputs, judged)
 
-    def measures_with(
-        self, answer: Answer, inputs: Inputs, judged: Mapping[str, Sequence[Judgment]]
-    ) -> Measures:
+    def shown(self, judgment: Judgment, answer: Answer, inputs: Inputs) -> Case:
+        return replace(super().shown(judgment, answer, inputs), asked=judgment.item)
+
+    def _supported(self, answer: Answer, inputs: Inputs, judged: Judged) -> Measures:
         if not judged.get("support"):
             return {}
-        values = {j.item: j.value for j in judged[self.name]}
+        values = {j.item: j.value for j in judged.get(self.name, ())}
         by_sentence: dict[str, list[bool | None]] = defaultdict(list)
         for support in judged["support"]:
             sentence, _, docid = support.item.partition(":")
@@ -118,7 +164,7 @@ class CredibilityJudge(Judge):
                 None if value is None else value >= CREDIBLE_FROM,
             )
             by_sentence[sentence].append(False if False in tests else tests[0] and tests[1])
-        decided = [any(own) for own in by_sentence.values() if any(own) or None not in own]
+        decided = [any(found) for found in by_sentence.values() if any(found) or None not in found]
         # Sentences that fail by rule would alone give 0, where in truth it is unknown.
         asked = {j.item.partition(":")[0] for j in judged["support"] if j.rater != RULE}
         if asked and all(None in by_sentence[s] and not any(by_sentence[s]) for s in asked):

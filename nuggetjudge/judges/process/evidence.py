@@ -3,27 +3,51 @@
 import re
 from collections.abc import Iterable, Sequence
 
-from nuggetjudge.judges.base import Measures
+from nuggetjudge.judges.base import Measure, Measures
+from nuggetjudge.judges.survey import survey
 from nuggetjudge.records.inputs import Answer, Inputs
 from nuggetjudge.records.judgment import Judgment
 from nuggetjudge.records.trajectory import Step, Trajectory
 from nuggetjudge.text.urls import document_key
 
+_NO_CITATIONS = "no answer cites a document"
 MEASURES = (
-    "evidence_recall",
-    "evidence_first_step",
-    "citation_precision",
-    "citation_recall",
-    "citation_coverage",
+    Measure(
+        "evidence_recall",
+        "The share of the evidence documents that were retrieved.",
+        by_rule=True,
+        absent="the logs name no documents, or the qrels lack their topics",
+    ),
+    Measure(
+        "evidence_first_step",
+        "The number of the first search that found evidence.",
+        high=None,
+        better="lower",
+        by_rule=True,
+        from_log=True,
+        absent="no search is known to have found evidence",
+    ),
+    Measure(
+        "citation_precision",
+        "The share of cited documents that are evidence.",
+        by_rule=True,
+        absent=_NO_CITATIONS,
+    ),
+    Measure(
+        "citation_recall",
+        "The share of the evidence documents that are cited.",
+        by_rule=True,
+        absent=_NO_CITATIONS,
+    ),
+    Measure("citation_coverage", "Whether the answer cites any document.", by_rule=True),
 )
-SHARES = tuple(name for name in MEASURES if name != "evidence_first_step")
-ABSENT = {
-    "evidence_recall": "the logs name no documents, or the qrels lack their topics",
-    "evidence_first_step": "no search is known to have found evidence",
-    "citation_precision": "no answer cites a document",
-    "citation_recall": "no answer cites a document",
-    "correct_without_evidence": "no correct answer has a known evidence recall",
-}
+CORRECT_WITHOUT = Measure(
+    "correct_without_evidence",
+    "The share of correct answers that came without any evidence document.",
+    better="lower",
+    from_log=True,
+    absent="no correct answer has a known evidence recall",
+)
 _BRACKETED = re.compile(r"\[[^\[\]]*\]|【[^【】]*】")
 
 
@@ -34,17 +58,23 @@ def measures(answer: Answer, inputs: Inputs) -> Measures:
     found: Measures = {}
     if answer.trajectory:
         found = _of_log(answer, answer.trajectory, evidence)
-    elif answer.skipped and any(logs := logs_of(answer.run, inputs)):
+    elif answer.skipped and has_log(answer.run, inputs):
         # The zeros of skipped topics alone would pass for the mean of a run that gives none.
+        logs = (a.trajectory for a in inputs.answers if a.run == answer.run and a.trajectory)
         named = any(_retrieved(log) is not None for log in logs)
         found = {"evidence_recall": 0.0 if named else None, "citation_coverage": 0.0}
     if inputs.limits:  # Under a benchmark, leaving out a log or the citations must not pay.
-        found |= {name: found.get(name) or 0.0 for name in SHARES}
+        found |= {m.name: found.get(m.name) or 0.0 for m in MEASURES if not m.from_log}
     return found
 
 
-def logs_of(run: str, inputs: Inputs) -> list[Trajectory]:
-    return [own.trajectory for own in inputs.answers if own.run == run and own.trajectory]
+def has_log(run: str, inputs: Inputs) -> bool:
+    return run in survey(inputs).runs_with_logs
+
+
+def no_logs(inputs: Inputs) -> str | None:
+    """A benchmark's judges run whatever a submission holds."""
+    return None if inputs.limits or survey(inputs).runs_with_logs else "no run is an agent's log"
 
 
 def _of_log(answer: Answer, trajectory: Trajectory, evidence: set[str]) -> Measures:

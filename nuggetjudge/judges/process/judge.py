@@ -1,10 +1,10 @@
 """The search behind an answer: its effort, repetition, provenance and novelty."""
 
-import math
-from collections.abc import Mapping, Sequence
-from typing import get_args
+from collections.abc import Sequence
+from dataclasses import replace
+from typing import Any, get_args
 
-from nuggetjudge.judges.base import Case, Judge, Measures, mean, no_logs
+from nuggetjudge.judges.base import Case, Display, Judge, Judged, Measure, Measures, mean
 from nuggetjudge.judges.process import evidence
 from nuggetjudge.records.base import digest
 from nuggetjudge.records.inputs import Answer, Inputs
@@ -14,60 +14,116 @@ from nuggetjudge.text.likeness import term_set
 from nuggetjudge.text.queries import QueryHistory
 
 _RULES = "rules on words"
-_EFFORT = ("searches", "queries", "pages_opened", "tokens")
-_REPEATS = ("exact_repeats", "reworded_repeats")
-_WRITTEN = ("searches_written", "exact_repeats_written")
-_RELATIONS = tuple(f"query_{name}" for name in get_args(Relation))
-_ORIGINS = tuple(f"words_from_{name}" for name in get_args(Origin))
-_SUMMED = ("searches", "queries", "pages_opened", "exact_repeats", *_WRITTEN)
-TOTALS = tuple(f"{name}_total" for name in _SUMMED)
-_COUNTS = (*_EFFORT, *_REPEATS, *_WRITTEN, *TOTALS, "topic_shifts", "evidence_first_step")
-_ABSENT = {
-    "tokens": "the logs hold no token counts",
-    "pages_opened": "the logs only count searches",
-    "novelty": "the logs do not say which documents each search found",
-    **dict.fromkeys(("queries", "repeat_rate", *_REPEATS), "the logs hold no queries"),
-    **dict.fromkeys(_RELATIONS, "no trajectory has two queries"),
-    **dict.fromkeys(_ORIGINS, "the logs lack the question (give --topics) or the retrieved text"),
-    **evidence.ABSENT,
-}
+_NO_QUERIES = "the logs hold no queries"
+
+
+def _share(name: str, meaning: str, absent: str | None = None, **facts: Any) -> Measure:
+    return Measure(name, meaning, absent=absent, from_log=True, **{"by_rule": True, **facts})
+
+
+def _count(name: str, meaning: str, absent: str | None = None) -> Measure:
+    return _share(name, meaning, absent, high=None, better="lower")
+
+
+_MEASURES = (
+    _count("searches", "The searches that ran."),
+    _count("queries", "The queries in them.", _NO_QUERIES),
+    _count("pages_opened", "The pages that were opened.", "the logs only count searches"),
+    _count("tokens", "The agent's tokens, in and out.", "the logs hold no token counts"),
+    _share(
+        "repeat_rate",
+        "The share of queries that repeat an earlier one.",
+        _NO_QUERIES,
+        better="lower",
+        by_rule=False,
+    ),
+    _count("exact_repeats", "The queries that repeat one exactly.", _NO_QUERIES),
+    _count("reworded_repeats", "The queries that repeat one in other words.", _NO_QUERIES),
+    _count("searches_written", "The searches, with those that never ran."),
+    _count("exact_repeats_written", "The exact repeats, with those that never ran."),
+    *(
+        _share(
+            f"query_{name}",
+            f"The share of later queries that are a {name}.".replace("a ex", "an ex"),
+            "no trajectory has two queries",
+            better="lower" if name == "repetition" else None,
+        )
+        for name in get_args(Relation)
+    ),
+    _count("topic_shifts", "The queries that turn to another subject."),
+    *(
+        _share(
+            f"words_from_{name}",
+            f"The share of the queries' words that come from: {name}.",
+            "the logs lack the question (give --topics) or the retrieved text",
+            better=None,
+        )
+        for name in get_args(Origin)
+    ),
+    _share(
+        "novelty",
+        "The share of a search's documents that are new.",
+        "the logs do not say which documents each search found",
+    ),
+)
+_SUMMED = (
+    "searches",
+    "queries",
+    "pages_opened",
+    "exact_repeats",
+    "searches_written",
+    "exact_repeats_written",
+)
+_TOTALS = tuple(
+    replace(_count(f"{name}_total", f"The sum of {name}."), aggregate="run", optional=True)
+    for name in _SUMMED
+)
 
 
 class ProcessJudge(Judge):
     name = "process"
-    protocol = 1
-    measures = (
-        *_EFFORT,
-        "repeat_rate",
-        *_REPEATS,
-        *_WRITTEN,
-        *_RELATIONS,
-        "topic_shifts",
-        *_ORIGINS,
-        "novelty",
-    )
+    measures = (*_MEASURES, *evidence.MEASURES, evidence.CORRECT_WITHOUT, *_TOTALS)
     headline = ("repeat_rate", "searches", "novelty")
-    lower_is_better = (*_COUNTS, "repeat_rate", "query_repetition", "correct_without_evidence")
+    display = Display(
+        layout="none",
+        effort="searches",
+        search_groups={
+            "Effort": ("searches", "queries", "pages_opened", "tokens"),
+            "Repeats": ("repeat_rate", "exact_repeats", "reworded_repeats", "topic_shifts"),
+            "Provenance of query words": (
+                "words_from_question",
+                "words_from_queries",
+                "words_from_results",
+                "words_from_memory",
+            ),
+            "Results": ("novelty", "evidence_recall", "evidence_first_step"),
+        },
+        search_figures=(
+            "searches",
+            "pages_opened",
+            "tokens",
+            "exact_repeats",
+            "reworded_repeats",
+            "novelty",
+            "evidence_recall",
+        ),
+    )
+    labelled = False
+    trusts = "log"
     if_missing = "left out of effort and repetition"
     answer_is = "claim"
-    itemwise = linear = False
+    itemwise = False
 
     @property
     def decided_by(self) -> str:
         return _RULES
 
-    def limits(self, measure: str) -> tuple[float, float]:
-        return 0, math.inf if measure in _COUNTS else 1
-
-    def why_absent(self, measure: str) -> str | None:
-        return _ABSENT.get(measure)
-
-    def expected(self, inputs: Inputs) -> tuple[str, ...]:
-        with_gold = ("correct_without_evidence",) if inputs.gold else ()
-        return (*self.measures, *((*evidence.MEASURES, *with_gold) if inputs.qrels else ()))
+    def measures_for(self, inputs: Inputs) -> tuple[Measure, ...]:
+        with_gold = (evidence.CORRECT_WITHOUT,) if inputs.gold else ()
+        return (*_MEASURES, *((*evidence.MEASURES, *with_gold) if inputs.qrels else ()), *_TOTALS)
 
     def lacks(self, inputs: Inputs) -> str | None:
-        return no_logs(inputs)
+        return evidence.no_logs(inputs)
 
     def references_hash(self, inputs: Inputs, topics: Sequence[str]) -> str:
         return digest([inputs.qrels.get(topic) for topic in topics], 8) if inputs.qrels else "none"
@@ -86,8 +142,9 @@ class ProcessJudge(Judge):
     def measure(self, judgments: Sequence[Judgment]) -> Measures:
         return {"repeat_rate": mean((j.label != "new", 1) for j in judgments)}
 
-    def measures_by_rule(self, answer: Answer, inputs: Inputs) -> Measures:
+    def measure_answer(self, answer: Answer, inputs: Inputs, judged: Judged) -> Measures:
         found = evidence.measures(answer, inputs)
+        found |= evidence.correct_without(answer, inputs, judged.get("set_answer", ()))
         if (trajectory := answer.trajectory) is None:
             return found
         searches = trajectory.searches
@@ -100,15 +157,10 @@ class ProcessJudge(Judge):
             | {"novelty": novelty}
         )
 
-    def measures_with(
-        self, answer: Answer, inputs: Inputs, judged: Mapping[str, Sequence[Judgment]]
-    ) -> Measures:
-        return evidence.correct_without(answer, inputs, judged.get("set_answer", ()))
-
-    def run_measures(self, answers: Sequence[Answer], scores: Sequence[Measures]) -> Measures:
+    def measure_run(self, answers: Sequence[Answer], scores: Sequence[Measures]) -> Measures:
         totals: Measures = {}
         for name in _SUMMED:
-            if known := [value for own in scores if (value := own.get(name)) is not None]:
+            if known := [value for topic in scores if (value := topic.get(name)) is not None]:
                 totals[f"{name}_total"] = sum(known)
         return totals
 
