@@ -36,7 +36,7 @@ def traits_of(engine: Engine | None) -> Traits:
         engine.llm,
         first.baseline,
         threshold,
-        tuple(getattr(first, "relations", ())),
+        tuple(first.relations or ()),
         searches,
     )
 
