@@ -76,7 +76,7 @@ class Engine:
         return self.relations is None or rubric.relation in self.relations
 
     def trained_on(self, rubric: Rubric) -> frozenset[str]:
-        """The data sets whose labels its weights have seen, so that no figure is claimed there."""
+        """The topics, as in `Classify.topic`, whose labels its weights saw. Studies omit them."""
         return frozenset()
 
     def can(self, task: Task) -> bool:
