@@ -9,11 +9,9 @@ from pathlib import Path
 import numpy as np
 
 from nuggetjudge import Calibration, Judgment, calibrate, score
-from nuggetjudge.calibration.agreement import Resampler
-from nuggetjudge.calibration.comparison import Comparison
-from nuggetjudge.calibration.probes import ATTACKS, CONTROLS
-from nuggetjudge.calibration.resampling import proportion
-from nuggetjudge.calibration.sides import Side
+from nuggetjudge.calibration.labels.analysis import AgreementAnalysis
+from nuggetjudge.calibration.labels.label_set import LabelSet
+from nuggetjudge.calibration.studies.probes import ATTACKS, CONTROLS
 from nuggetjudge.engines import SHIPPED_HEADS, make_engine, read_heads
 from nuggetjudge.engines.cache import cache_root
 from nuggetjudge.engines.cascade import is_unsure
@@ -21,6 +19,7 @@ from nuggetjudge.judges import JUDGES
 from nuggetjudge.records.calibration import RaterAgreement
 from nuggetjudge.report.terminal import statistic
 from nuggetjudge.scoring.trust import SHIPPED, CalibrationStore
+from nuggetjudge.stats.resampling import Resampler, proportion
 from tests.calibration.simulation import simulate
 from tests.engines.plain_cases import KINDS, full_credit
 from tests.helpers import DATA, ROOT, read_jsonl
@@ -144,11 +143,12 @@ def opus_table(folder: Path) -> None:
         f"cascade, {np.mean(sent):.1%} sent to Opus": cascade,
     }
     sides = {
-        name: Side(name).add(map(Judgment.model_validate, rows)) for name, rows in raters.items()
+        name: LabelSet(name).add(map(Judgment.model_validate, rows))
+        for name, rows in raters.items()
     }
-    truth = Side("people").add(map(Judgment.model_validate, people))
+    truth = LabelSet("people").add(map(Judgment.model_validate, people))
     resampler = Resampler({"all": sorted(limits)}, 1000, 0)
-    comparison = Comparison(truth, {}, resampler, ["support_precision"])
+    comparison = AgreementAnalysis(truth, {}, resampler, ["support_precision"])
     table = []
     for name, side in sides.items():
         found = comparison.evaluate(side, [sides["lexical"]])

@@ -6,9 +6,9 @@ import numpy as np
 from scipy import stats
 
 from benchmarks.common import report
-from nuggetjudge.calibration.label_statistics import label_statistics
-from nuggetjudge.calibration.rank_statistics import rank_statistics
-from nuggetjudge.calibration.resampling import Array, topic_weights
+from nuggetjudge.stats.agreement import label_statistics
+from nuggetjudge.stats.ranking import rank_statistics
+from nuggetjudge.stats.resampling import Array, topic_weights
 
 RUNS, TOPICS, RESAMPLES = 45, 21, 1000
 

@@ -11,9 +11,9 @@ if TYPE_CHECKING:
     from nuggetjudge.benchmark.export import export
     from nuggetjudge.benchmark.pin import pin
     from nuggetjudge.calibration.api import acalibrate, calibrate
-    from nuggetjudge.calibration.correction import correct
+    from nuggetjudge.calibration.correction.api import correct
+    from nuggetjudge.calibration.correction.sampling import sample
     from nuggetjudge.calibration.fitting import fit
-    from nuggetjudge.calibration.sampling import sample
     from nuggetjudge.comparing.api import compare
     from nuggetjudge.critique.preferences import export_preferences
     from nuggetjudge.critique.ranking import rank_actions
@@ -80,9 +80,9 @@ _MODULES = {
     "records.comparison": ("Comparison",),
     "comparing.api": ("compare",),
     "calibration.api": ("acalibrate", "calibrate"),
-    "calibration.correction": ("correct",),
+    "calibration.correction.api": ("correct",),
     "calibration.fitting": ("fit",),
-    "calibration.sampling": ("sample",),
+    "calibration.correction.sampling": ("sample",),
     "records.calibration": ("Calibration",),
     "records.errors": ("EngineError", "InputError", "NuggetJudgeError"),
     "records.judgment": ("Judgment",),

@@ -3,15 +3,14 @@
 from dataclasses import replace
 
 from nuggetjudge.calibration.fitting import measured_examples, target_for, write_heads
-from nuggetjudge.calibration.probes import make_probes
 from nuggetjudge.calibration.regression import Example, cross_fit
-from nuggetjudge.calibration.studies import STUDIES, load_study
+from nuggetjudge.calibration.studies import study_named
+from nuggetjudge.calibration.studies.base import Setup
+from nuggetjudge.calibration.studies.probes import make_probes
 from nuggetjudge.engines import LOCAL, SHIPPED_HEADS, bare_engine
-from nuggetjudge.engines.cache import cache_root
 from nuggetjudge.engines.fitted import fitted_to
 from nuggetjudge.judges import JUDGES
 from nuggetjudge.judges.set_answer import SetAnswerJudge
-from nuggetjudge.records.errors import Warnings
 from nuggetjudge.records.head import Heads
 from nuggetjudge.records.tasks import Verdict
 
@@ -31,9 +30,7 @@ OF_EACH_KIND, SEED = 300, 1
 
 def training_examples(name: str) -> list[Example]:
     judge, engine = JUDGES[name](), bare_engine(LOCAL, {"progress": True})
-    studies = (
-        load_study(STUDIES[study], cache_root(None), Warnings()) for study in FITTED_ON[name]
-    )
+    studies = (study_named(study)(Setup()).answers for study in FITTED_ON[name])
     answers = [answer for study in studies for answer in study]
     credits = {j.key: j.value for answer in answers for j in answer.human if j.value is not None}
     examples = measured_examples(judge, engine, [answer.cases for answer in answers], credits)
@@ -47,9 +44,7 @@ def training_examples(name: str) -> list[Example]:
 def paraphrase_examples() -> list[Example]:
     """The answers that the rules leave open: in NQ301, and to every third question of EVOUNA."""
     judge, engine = SetAnswerJudge(), bare_engine(LOCAL, {"progress": True})
-    nq301, evouna = (
-        load_study(STUDIES[n], cache_root(None), Warnings()) for n in ("nq301", "evouna")
-    )
+    nq301, evouna = (study_named(n)(Setup()).answers for n in ("nq301", "evouna"))
     chosen = {own.cases[0].topic for own in nq301}
     chosen |= {own.cases[0].topic for own in evouna if int(own.human[0].topic) % 3 == 0}
     labels = {

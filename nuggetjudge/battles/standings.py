@@ -7,7 +7,6 @@ from statistics import fmean
 
 import numpy as np
 
-from nuggetjudge.battles.bradley_terry import ratings
 from nuggetjudge.data.output import ScoreRow
 from nuggetjudge.judges.pairwise import RUN_FIRST, outcome
 from nuggetjudge.records.battle import Contender, Tally
@@ -15,6 +14,7 @@ from nuggetjudge.records.calibration import Statistic
 from nuggetjudge.records.judgment import RULE, Judgment, Key
 from nuggetjudge.records.summary import Mean
 from nuggetjudge.scoring.aggregate import interval
+from nuggetjudge.stats.bradley_terry import ratings
 
 Credits = list[float | None]
 _NOTHING = "none of its battles was judged in both orders"

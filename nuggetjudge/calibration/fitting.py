@@ -7,11 +7,9 @@ from typing import Unpack
 
 import numpy as np
 
-from nuggetjudge.calibration.from_files import read_sides
-from nuggetjudge.calibration.label_statistics import label_statistics
-from nuggetjudge.calibration.pairing import texts_differ
+from nuggetjudge.calibration.labels.pairing import texts_differ
+from nuggetjudge.calibration.labels.sources import read_label_sets
 from nuggetjudge.calibration.regression import Example, cross_fit
-from nuggetjudge.calibration.resampling import topic_weights
 from nuggetjudge.data.io.files import write_files
 from nuggetjudge.data.io.rows import Source
 from nuggetjudge.engines import LEXICAL, LOCAL, SHIPPED_HEADS, bare_engine, read_heads
@@ -27,6 +25,8 @@ from nuggetjudge.records.tasks import Failure, Verdict
 from nuggetjudge.scoring.api import check_output
 from nuggetjudge.scoring.calling import command
 from nuggetjudge.scoring.plan import load_judges
+from nuggetjudge.stats.agreement import label_statistics
+from nuggetjudge.stats.resampling import topic_weights
 
 _FEWEST_LABELS, _FEWEST_TOPICS = 30, 3
 
@@ -51,7 +51,7 @@ def fit(
     check_output(target.parent, [target.name], [human])
     if target.exists():
         read_heads(target)  # Only a head file may be replaced.
-    people, scored = read_sides(human, Path(folder), warnings)
+    people, scored = read_label_sets(human, Path(folder), warnings)
     engine, fitted, gains = bare_engine(model, options), {}, {}
     for judge in load_judges(judge_rubric or {}, warnings):
         answers, credits = defaultdict(list), {}

@@ -7,8 +7,8 @@ import numpy as np
 from scipy.optimize import minimize
 from scipy.special import log_softmax
 
-from nuggetjudge.calibration.resampling import Array
 from nuggetjudge.records.head import Head, Triple
+from nuggetjudge.stats.resampling import Array
 
 _FOLDS = 7
 _STRENGTHS = (3.0, 30.0, 300.0)

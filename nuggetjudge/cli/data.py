@@ -12,17 +12,18 @@ def data(
     cache_dir: common.CacheDir = None,
 ) -> None:
     """List, download or verify the public data sets, and see whom to credit."""
-    from nuggetjudge.data.datasets.sets import data_set, data_sets, obtain
+    from nuggetjudge.calibration.studies import all_data_sets
+    from nuggetjudge.data.datasets.sets import data_set, obtain
     from nuggetjudge.report.terminal import paragraph, show
 
     root = common.cache_folder(cache_dir)
     if action == "download" and not names:
         raise InputError("name the sets to download", fix="`nuggetjudge data` lists them")
     sound = True
-    for name in names or data_sets():
-        wanted = data_set(name)
+    for name in names or all_data_sets():
+        wanted = data_set(name, all_data_sets())
         if action == "download":
-            obtain(name, root, Warnings())
+            obtain(wanted, root, Warnings())
         missing, total = wanted.missing(root), len(wanted.files)
         state = f"{total - len(missing)} of {total} files in {wanted.location(root)}"
         if action == "list":

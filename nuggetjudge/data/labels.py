@@ -28,8 +28,8 @@ _SCORES_LINE = re.compile(r"([^\t]+)\t([^\t]+)\t([^\t]+)\t(-?[\d.]+(?:e-?\d+)?)\
 
 
 @dataclass(frozen=True)
-class GivenLabel:
-    """A label as written. Its judge and credit may be known only from the other side."""
+class LabelRow:
+    """A label as written. Its judge and credit may be known only from the other set of labels."""
 
     row: Row
     run: str | None
@@ -39,11 +39,12 @@ class GivenLabel:
     label: str | None
     value: float | None = None
     content_hash: str | None = None
+    from_qrels: bool = False
 
 
 @dataclass
 class LabelFiles:
-    labels: list[GivenLabel] = field(default_factory=list)
+    labels: list[LabelRow] = field(default_factory=list)
     scores: list[output.ScoreRow] = field(default_factory=list)
     folders: list[Path] = field(default_factory=list)
     labelled_answers: Inputs | None = None
@@ -72,7 +73,7 @@ def read_labels(source: Source, warnings: Warnings) -> LabelFiles:
         elif not (isinstance(part, Path) and _read_headerless(part, found, warnings)):
             rows = list(read_rows(part, _SHAPE, warnings))
             if rows[0].key(_ITEM) and rows[0].key(_LABEL):
-                found.labels += map(_given_label, rows)
+                found.labels += map(_label_row, rows)
             elif rows[0].key(_ITEM):
                 rows[0].require(_LABEL)
             elif rows[0].key(ANSWER):
@@ -93,12 +94,12 @@ def _journals_apart(source: Source) -> tuple[list[Path], list[Source]]:
         elif part.is_file() and journal.is_journal(part):
             journals.append(part)
         elif not (part / output.JUDGMENTS).is_file() and any(
-            map(journal.is_journal, own := journal.journals_in(part))
+            map(journal.is_journal, inside := journal.journals_in(part))
         ):
             # A file that a kill cut short within its first line is a journal too.
-            own = [path for path in own if journal.is_journal(path) or path.stat().st_size < 40]
-            journals += own
-            others += [path for path in files_in(part) if path not in own]
+            inside = [p for p in inside if journal.is_journal(p) or p.stat().st_size < 40]
+            journals += inside
+            others += [path for path in files_in(part) if path not in inside]
         else:
             others.append(part)
     return journals, others
@@ -128,14 +129,14 @@ def _read_headerless(path: Path, found: LabelFiles, warnings: Warnings) -> bool:
             )
         else:
             grade = int(match[3])
-            label = GivenLabel(row, None, match[1], match[2], RELEVANCE, str(grade), grade)
-            found.labels.append(label)
+            place = None, match[1], match[2], RELEVANCE
+            found.labels.append(LabelRow(row, *place, str(grade), grade, from_qrels=True))
     return True
 
 
-def _given_label(row: Row) -> GivenLabel:
+def _label_row(row: Row) -> LabelRow:
     judged = row.text(("status",)) in ("", "judged")
-    return GivenLabel(
+    return LabelRow(
         row,
         run=row.text(RUN) or None,
         topic=row.topic_and_query()[0],

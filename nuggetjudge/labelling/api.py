@@ -11,8 +11,8 @@ from typing import Annotated
 
 from pydantic import Field
 
-from nuggetjudge.calibration.raters import by_rater, pair_sentences, rater_pairs
-from nuggetjudge.calibration.sampling import RECOMMENDED_SIZE
+from nuggetjudge.calibration.correction.sampling import RECOMMENDED_SIZE
+from nuggetjudge.calibration.labels.raters import by_rater, pair_sentences, rater_pairs
 from nuggetjudge.data import output
 from nuggetjudge.data.io.files import check_writable, write_files
 from nuggetjudge.engines.options import Names, Positive

@@ -3,8 +3,8 @@
 from collections.abc import Mapping
 from pathlib import Path
 
-from nuggetjudge.calibration.sampling import current_sample, shuffled
-from nuggetjudge.calibration.sides import cases_of
+from nuggetjudge.calibration.correction.sampling import current_sample, shuffled
+from nuggetjudge.calibration.labels.label_set import cases_of
 from nuggetjudge.data import journal, output
 from nuggetjudge.judges.base import Case, Judge
 from nuggetjudge.judges.set_answer import EXTRA

@@ -23,6 +23,8 @@ class LabelAgreement(Record):
     kappa_weighted: Statistic
     alpha: Statistic
     alpha_ordinal: Statistic
+    balanced_accuracy: Statistic | None = None
+    """The mean of the recalls of the highest label and of all other labels together."""
     confusion: dict[str, dict[str, int]]
     """Counts by the human label, then the judge's."""
 
@@ -92,6 +94,8 @@ class RaterAgreement(Record):
     labels: LabelAgreement
     measures: dict[str, RankAgreement]
     by_judge: dict[str, LabelAgreement] = {}
+    by_group: dict[str, LabelAgreement] = {}
+    """By the groups of a study, such as its languages."""
     bias: dict[str, Statistic] = {}
     probes: dict[str, ProbeResult] = {}
     cascade: tuple[CascadePoint, ...] = ()

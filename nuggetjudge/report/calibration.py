@@ -13,6 +13,7 @@ _LABELS = {
     "agreement": "agreement",
     "kappa": "kappa",
     "kappa_weighted": "kappa, weighted",
+    "balanced_accuracy": "balanced accuracy",
     "alpha": "Krippendorff's alpha",
 }
 _RANKS = {
@@ -49,6 +50,11 @@ def calibration_lines(result: Calibration) -> list[str]:
             rows[f"kappa, {name} alone"] = [
                 getattr(r.by_judge.get(name), "kappa", None) for r in labelled
             ]
+        for name, group in result.by_group.items():
+            for key in ("kappa", "balanced_accuracy"):
+                rows[f"{_LABELS[key]}, {name} ({group.n:,})"] = [
+                    getattr(r.by_group.get(name), key, None) for r in labelled
+                ]
         lines += _block(f"{result.labels.n:,} labels", labelled, rows)
     if result.figures:
         shown = [rater for rater in columns if rater.figures]
@@ -61,7 +67,7 @@ def calibration_lines(result: Calibration) -> list[str]:
             gaps = [
                 f"{k} {statistic(s, '+')}"
                 for k, s in difference.statistics.items()
-                if k in ("kappa", "tau_run")
+                if k in ("kappa", "tau_run", *result.figures)
             ]
             lines += ["", f"{rater.rater} minus {difference.against}, paired: {', '.join(gaps)}"]
     lines += [line for rater in raters if rater.cascade for line in _cascade(rater)]
@@ -103,21 +109,21 @@ def _block(title: str, raters: Sequence[RaterAgreement], rows: _Rows) -> list[st
 
 
 def _rankings(result: Calibration, columns: Sequence[RaterAgreement], measure: str) -> list[str]:
-    own = result.measures[measure]
+    first = result.measures[measure]
     found = [rater.measures[measure] for rater in columns]
     rows: _Rows = {title: [getattr(one, name) for one in found] for name, title in _RANKS.items()}
     for index, rater in enumerate(columns):
         if rater is result.baselines.get("length"):
             rows[_RANKS["resolution"]][index] = None  # It would be in words.
-    for group in own.groups:
+    for group in first.groups:
         rows[f"tau, {group}"] = [getattr(one.groups.get(group), "tau_run", None) for one in found]
     for other in result.measures.keys() - {measure}:
         rows[f"tau, {other}"] = [rater.measures[other].tau_run for rater in columns]
     rows = dict(sorted(rows.items(), key=lambda row: "" if row[0] in _RANKS.values() else row[0]))
-    lines = _block(f"{measure}, {own.runs} runs", columns, rows)
-    if own.human_self.value is not None:
+    lines = _block(f"{measure}, {first.runs} runs", columns, rows)
+    if first.human_self.value is not None:
         lines.append(
-            f"People against themselves on resampled topics: tau {statistic(own.human_self)}"
+            f"People against themselves on resampled topics: tau {statistic(first.human_self)}"
         )
     return lines
 

@@ -5,8 +5,8 @@ import pytest
 
 import nuggetjudge
 from nuggetjudge import InputError
-from nuggetjudge.calibration.whole.base import Setting
-from nuggetjudge.calibration.whole.crowd import CrowdStudy
+from nuggetjudge.calibration.studies.base import Setup
+from nuggetjudge.calibration.studies.crowd import CrowdStudy
 from nuggetjudge.data.journal import PREFERENCES
 from nuggetjudge.labelling.pairs import pairs_deck
 from nuggetjudge.records.errors import Warnings
@@ -193,8 +193,7 @@ def test_the_study_reproduces_the_stored_llm_and_a_judge_of_length_is_its_baseli
         a, b = (len(request.material[f"answer {side}"].split()) for side in "AB")
         return Say(request.verdicts("tie" if a == b else "A" if a > b else "B"))
 
-    setting = Setting([], {}, None, 50, 0, Warnings())
-    baselines = CrowdStudy(setting).baselines()
+    baselines = CrowdStudy(Setup(resamples=50)).baselines()
     assert round(baselines["stored_llm"].labels.agreement.value, 2) == 0.60
     assert (baselines["stored_llm"].labels.n, baselines["length"].labels.n) == (1131, 1352)
     server.behave = more_words

@@ -3,8 +3,8 @@ import pytest
 from scipy.optimize import minimize
 from scipy.special import log_expit, ndtr
 
-from nuggetjudge.battles.bradley_terry import fit, ratings
 from nuggetjudge.battles.standings import Result, order_effects, standings
+from nuggetjudge.stats.bradley_terry import fit, ratings
 
 TIE = 0.2
 

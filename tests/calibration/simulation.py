@@ -2,9 +2,9 @@
 
 import numpy as np
 
-from nuggetjudge.calibration.estimator import draw, estimate, within_bounds
-from nuggetjudge.calibration.population import Population
-from nuggetjudge.calibration.sampling import RECOMMENDED_SIZE
+from nuggetjudge.calibration.correction.population import Population
+from nuggetjudge.calibration.correction.sampling import RECOMMENDED_SIZE
+from nuggetjudge.stats.ppi import draw, estimate, within_bounds
 
 
 def simulate(human, judged, measure="nugget_vital_strict", trials=200):

@@ -1,15 +1,16 @@
 import numpy as np
 import pytest
-from scipy.stats import spearmanr
+from scipy.stats import pearsonr, spearmanr
 
 from nuggetjudge import calibrate
-from nuggetjudge.calibration.whole.credibility import _spearman
+from nuggetjudge.stats.resampling import correlation
 
 
-def test_weighted_spearman_is_scipys_on_repeated_units():
+@pytest.mark.parametrize("scipys", [pearsonr, spearmanr])
+def test_weighted_correlations_are_scipys_on_repeated_units(scipys):
     first, second, weights = np.random.default_rng(0).integers(0, 4, (3, 60))
-    expected = spearmanr(first.repeat(weights), second.repeat(weights)).statistic
-    assert _spearman(first, second, [weights])[0] == pytest.approx(expected)
+    expected = scipys(first.repeat(weights), second.repeat(weights)).statistic
+    assert correlation(first, second, [weights], scipys is spearmanr)[0] == pytest.approx(expected)
 
 
 @pytest.mark.parametrize("study", ["credibility-expertqa", "credibility-lin"])

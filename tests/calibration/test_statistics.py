@@ -9,9 +9,9 @@ from scipy import stats
 from sklearn.metrics import cohen_kappa_score
 
 from nuggetjudge import calibrate
-from nuggetjudge.calibration.label_statistics import label_statistics
-from nuggetjudge.calibration.rank_statistics import rank_statistics
-from nuggetjudge.calibration.resampling import proportion, topic_weights
+from nuggetjudge.stats.agreement import label_statistics
+from nuggetjudge.stats.ranking import rank_statistics
+from nuggetjudge.stats.resampling import proportion, topic_weights
 
 pytestmark = pytest.mark.filterwarnings("ignore:Precision loss")
 

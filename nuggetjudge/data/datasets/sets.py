@@ -1,14 +1,14 @@
 """Named public data sets: downloaded on first need, checked, and credited."""
 
 import hashlib
+import json
 import os
 import shutil
 import tempfile
+from collections.abc import Mapping
 from functools import cache
 from pathlib import Path
 from urllib.parse import quote
-
-from pydantic import TypeAdapter
 
 from nuggetjudge.data.io.files import check_writable
 from nuggetjudge.records.base import Record
@@ -25,11 +25,13 @@ class DataFile(Record):
 
 
 class DataSet(Record):
+    name: str
     about: str
     credit: str
     licence: str
     folder: str
     url: str | None
+    """None where the files cannot be downloaded as they are, such as derived ones."""
     files: dict[str, DataFile]
 
     def location(self, cache_root: Path) -> Path:
@@ -49,26 +51,33 @@ class DataSet(Record):
 
 @cache
 def data_sets() -> dict[str, DataSet]:
-    listing = Path(__file__).with_name("sets.json").read_bytes()
-    return TypeAdapter(dict[str, DataSet]).validate_json(listing)
+    """Those with many files or several uses. A study may declare its set itself."""
+    listing = json.loads(Path(__file__).with_name("sets.json").read_bytes())
+    return {name: DataSet(name=name, **fields) for name, fields in listing.items()}
 
 
-def data_set(name: str) -> DataSet:
-    if name not in data_sets():
-        fix = f"Choose from {', '.join(data_sets())}"
-        raise InputError(f"there is no data set '{name}'", fix=fix)
-    return data_sets()[name]
+def data_set(name: str, known: Mapping[str, DataSet] | None = None) -> DataSet:
+    known = known or data_sets()
+    if name not in known:
+        raise InputError(f"there is no data set '{name}'", fix=f"Choose from {', '.join(known)}")
+    return known[name]
 
 
-def obtain(name: str, cache_root: Path, warnings: Warnings, timeout: float = 30) -> Path:
+def obtain(
+    source: str | DataSet, cache_root: Path, warnings: Warnings, timeout: float = 30
+) -> Path:
     """The folder that holds a set, after downloading it unless the user keeps the data."""
-    wanted = data_set(name)
-    folder, missing = wanted.location(cache_root), wanted.missing(cache_root)
+    wanted = data_set(source) if isinstance(source, str) else source
+    name, folder, missing = wanted.name, wanted.location(cache_root), wanted.missing(cache_root)
     changed = wanted.changed(cache_root)
     if os.environ.get(OWN_FOLDER) or not wanted.url:
         if len(missing) == len(wanted.files):
-            source = f", from {wanted.url}" if wanted.url else ""
-            fix = f"Put {some(missing)} there{source}"
+            fix = (
+                f"Put {some(missing)} there, from {wanted.url}"
+                if wanted.url
+                else f"It cannot be downloaded: set {OWN_FOLDER} to a folder that holds "
+                f"{some(f'{wanted.folder}/{file}' for file in missing)}"
+            )
             raise InputError(f"{name} is not there. {wanted.about}", where=str(folder), fix=fix)
         log.info("%s: using the files present in %s; nothing is downloaded", name, folder)
         if missing:

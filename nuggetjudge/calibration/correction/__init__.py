@@ -1,0 +1,1 @@
+"""Draw a sample for people to label, and correct the scores with their labels."""

@@ -1,0 +1,1 @@
+"""Read two sets of labels, pair them, and measure how far they agree."""
