@@ -7,7 +7,7 @@ import time
 from pathlib import Path
 
 from benchmarks.common import ASSIGNMENTS, report, timed
-from nuggetjudge.engines.local.weights import ENTAILMENT
+from nuggetjudge.engines.local.weights import ENGLISH
 from tests.helpers import COMMAND
 
 ANSWERS, PIPELINE_LABELS = 200, 100
@@ -18,7 +18,7 @@ def pipeline_rate(rows: list[dict]) -> float:
     import torch
     from transformers import pipeline
 
-    classify = pipeline("text-classification", ENTAILMENT.repository, dtype=torch.float32)
+    classify = pipeline("text-classification", ENGLISH.entailment.repository, dtype=torch.float32)
     pairs = [{"text": r["answer_text"], "text_pair": n["text"]} for r in rows for n in r["nuggets"]]
     classify(pairs[0], truncation=True)
     start = time.perf_counter()

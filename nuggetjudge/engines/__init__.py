@@ -5,6 +5,7 @@ from pathlib import Path
 from typing import Any
 
 from nuggetjudge.data.output import read_json
+from nuggetjudge.engines import local
 from nuggetjudge.engines.base import Engine
 from nuggetjudge.engines.cache import VerdictCache, cache_root
 from nuggetjudge.engines.cascade import Cascade
@@ -24,21 +25,17 @@ from nuggetjudge.records.fit import FORMAT_VERSION, FitFile
 from nuggetjudge.records.head import Heads
 
 LOCAL, LEXICAL = "local", LexicalEngine.name
-SHIPPED_HEADS = Path(__file__).parent / "local" / "heads.json"
+SHIPPED_HEADS = Path(__file__).parent / "local1" / "heads.json"
 AnyOptions = Options | Mapping[str, Any]
 _FOR_AN_LLM = ("api_base", "cascade", "model_option", "graded", "agent", "template")
 
 
 def _local(name: str, options: EngineOptions, heads: Mapping[str, Heads]) -> Engine:
-    from nuggetjudge.engines.local.reader import LocalReader
-
-    reader = LocalReader(options, _cache(options))  # type: ignore[arg-type]
-    path = options.head if heads else None
-    return Fitted(reader, read_heads(SHIPPED_HEADS) | dict(heads), path)
+    return local.make(name, options, _cache(options), heads, options.head if heads else None)
 
 
 BUILT_IN: dict[str, Callable[[str, EngineOptions, Mapping[str, Heads]], Engine]] = {
-    LOCAL: _local,
+    **dict.fromkeys(local.NAMES, _local),
     LEXICAL: lambda name, options, heads: LexicalEngine(options.progress, options.cluster),
 }
 """By name. Any other name is a plug-in's, or else an LLM's."""
@@ -50,6 +47,11 @@ def read_fit(path: Path | str) -> FitFile:
 
 def read_heads(path: Path | str) -> dict[str, Heads]:
     return read_fit(path).rubrics
+
+
+def released_name(model: str | None, head: Path | str | None = None) -> str:
+    """The name that will always select this engine: for `local`, such as `local-1`."""
+    return local.resolve(model or LOCAL, read_heads(head) if head else {})
 
 
 def is_llm(model: ModelChoice | None, options: AnyOptions) -> bool:

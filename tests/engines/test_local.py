@@ -106,7 +106,7 @@ def test_weights_from_a_folder_must_be_the_right_ones():
         one("Bees", "Bees.", weights="own")
     folders = {
         m.repository.split("/")[1]: weights.model_folder(m, None)
-        for m in (weights.ENTAILMENT, weights.SIMILARITY)
+        for m in (weights.ENGLISH.entailment, weights.ENGLISH.embedder)
     }
     for name, folder in folders.items():
         Path("own", name).symlink_to(folder)

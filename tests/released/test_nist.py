@@ -50,6 +50,6 @@ def test_a_whole_file_scores_as_released(rag24, case):
 
 def test_the_released_local_judge_gives_its_verdicts(rag24):
     released = json.loads(RELEASED.read_text())["local"]
-    for name, (signature, chances) in first_answers(rag24, "local").items():
+    for name, (signature, chances) in first_answers(rag24, "local-1").items():
         assert signature == released[name][0]
         assert chances == pytest.approx(released[name][1], abs=0.08)

@@ -13,12 +13,16 @@ from onnx import TensorProto, helper, numpy_helper
 Array = NDArray[Any]
 Weights = Callable[[str], Array]
 _RUNTIME = "com.microsoft"
-_BLOCK = 128
+_OUTLIERS = 64
+_LEVELS = 63
+"""Weights take seven bits, with which sums cannot overflow on processors that lack VNNI."""
 
 
 class _Graph:
-    def __init__(self, weights: Weights, config: Mapping[str, Any], int8: bool) -> None:
-        self.weights = weights
+    def __init__(
+        self, weights: Weights, adapter: Mapping[str, Array], config: Mapping[str, Any], int8: bool
+    ) -> None:
+        self.weights, self.adapter = weights, adapter
         self.int8 = int8
         self.heads: int = config["num_attention_heads"]
         self.width: int = config["hidden_size"]
@@ -37,22 +41,37 @@ class _Graph:
         self.constants.append(numpy_helper.from_array(np.ascontiguousarray(value), name))
         return name
 
+    def _merged(self, name: str) -> Array:
+        matrix = self.weights(f"{name}.weight")
+        if f"{name}.up" in self.adapter:
+            # In double precision, so that it rounds alike whichever way BLAS splits the sums.
+            matrix += self.adapter[f"{name}.up"].astype(float) @ self.adapter[f"{name}.down"]
+        return matrix
+
     def linear(self, x: str, name: str, factor: float = 1.0) -> str:
-        """In int8, one scale for a whole text ruins DeBERTa, whose activations have outliers."""
-        matrix = self.weights(f"{name}.weight") * np.float32(factor)
-        bias = self.weights(f"{name}.bias") * np.float32(factor)
+        matrix = self._merged(name) * np.float32(factor)
+        added: str | Array = self.weights(f"{name}.bias") * np.float32(factor)
         if not self.int8:
-            return self.op("Add", self.op("MatMul", x, matrix.T), bias)
-        if matrix.shape[1] > self.width:  # The wide layer's are worst: a scale for each block.
-            whole, scale = _quantised(matrix.reshape(len(matrix), -1, _BLOCK))
-            shape = {"N": matrix.shape[0], "K": matrix.shape[1], "block_size": _BLOCK, "bits": 8}
-            blocks = (x, (whole + 128).astype(np.uint8), scale, "", "", bias)
-            return self.op("MatMulNBits", *blocks, accuracy_level=4, domain=_RUNTIME, **shape)
-        whole, scale = _quantised(matrix)
-        peak = self.op("ReduceMax", self.op("Abs", x), np.array([-1]))  # A scale for each token.
-        inputs = (self.op("Div", x, peak), whole.T.astype(np.int8), scale)
+            return self.op("Add", self.op("MatMul", x, matrix.T), added)
+        # One scale for a whole text ruins DeBERTa, whose activations have outliers.
+        if matrix.shape[1] == self.width:
+            peak = self.op("ReduceMax", self.op("Abs", x), np.array([-1]))
+        else:  # The wide layer's weights have them too, in a few columns, which stay in fp32.
+            spread = np.square(np.square(matrix / matrix.std(1, keepdims=True))).sum(0)
+            columns = np.sort(np.argsort(-spread, kind="stable")[:_OUTLIERS])
+            added = self.op(
+                "Gemm", self.op("Gather", x, columns, axis=1), matrix[:, columns].T, added
+            )
+            others = np.ones(matrix.shape[1], np.float32)
+            others[columns] = 0
+            matrix, x = matrix * others, self.op("Mul", x, others)
+            least = np.array(0.2, np.float32)  # GELU gives nothing below minus this.
+            peak = self.op("Max", self.op("ReduceMax", x, np.array([-1])), least)
+        scale = np.maximum(np.abs(matrix).max(-1), 1e-12) / np.float32(_LEVELS)
+        rounded = np.rint(matrix / scale[:, None]).T.astype(np.int8)
+        inputs = (self.op("Div", x, peak), rounded, scale)
         product = self.op("DynamicQuantizeMatMul", *inputs, domain=_RUNTIME)
-        return self.op("Add", self.op("Mul", product, peak), bias)
+        return self.op("Add", self.op("Mul", product, peak), added)
 
     def norm(self, x: str, name: str) -> str:
         gain, bias = self.weights(f"{name}.weight"), self.weights(f"{name}.bias")
@@ -64,7 +83,7 @@ class _Graph:
 
     def _against_distances(self, x: str, table: Array, name: str, factor: float, index: str) -> str:
         """DeBERTa also scores each token against its distance to each other one."""
-        # In double precision, so that it rounds alike whichever way BLAS splits the sums.
+        # Distances keep the publisher's projections, as they did in training.
         projected = table.astype(float) @ self.weights(f"{name}.weight").T
         projected += self.weights(f"{name}.bias")
         by_head = (projected * factor).astype(np.float32).reshape(len(table), self.heads, -1)
@@ -100,14 +119,11 @@ class _Graph:
         return self.norm(x, f"{name}.output.LayerNorm")
 
 
-def _quantised(values: Array) -> tuple[Array, Array]:
-    scale = np.maximum(np.abs(values).max(-1), 1e-12) / np.float32(127)
-    return np.rint(values / scale[..., None]), scale
-
-
-def encoder_graph(weights: Weights, config: Mapping[str, Any], int8: bool) -> bytes:
+def encoder_graph(
+    weights: Weights, adapter: Mapping[str, Array], config: Mapping[str, Any], int8: bool
+) -> bytes:
     """From embedded tokens to every token's vector (BERT), or the first one's alone (DeBERTa)."""
-    graph = _Graph(weights, config, int8)
+    graph = _Graph(weights, adapter, config, int8)
     declare = helper.make_tensor_value_info
     inputs = [declare("embedded", TensorProto.FLOAT, ["n", graph.width])]
     distances = None
@@ -127,9 +143,19 @@ def encoder_graph(weights: Weights, config: Mapping[str, Any], int8: bool) -> by
     for index in range(depth):
         first_only = distances is not None and index == depth - 1
         x = graph.layer(x, f"encoder.layer.{index}", distances, first_only)
-    outputs = [declare(x, TensorProto.FLOAT, None)]
+    return _serialised(graph.nodes, inputs, x, graph.constants)
+
+
+def trial_graph() -> bytes:
+    """A matrix product, which needs all that a GPU needs to run the models."""
+    inputs = [helper.make_tensor_value_info("x", TensorProto.FLOAT, [2, 2])]
+    return _serialised([helper.make_node("MatMul", ["x", "x"], ["y"])], inputs, "y", [])
+
+
+def _serialised(nodes: list[Any], inputs: list[Any], output: str, constants: list[Any]) -> bytes:
+    outputs = [helper.make_tensor_value_info(output, TensorProto.FLOAT, None)]
     model = helper.make_model(
-        helper.make_graph(graph.nodes, "encoder", inputs, outputs, graph.constants),
+        helper.make_graph(nodes, "encoder", inputs, outputs, constants),
         opset_imports=[helper.make_opsetid("", 18), helper.make_opsetid(_RUNTIME, 1)],
         ir_version=9,
     )

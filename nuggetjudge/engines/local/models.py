@@ -1,6 +1,8 @@
-"""Run the entailment and similarity models, one text at a time on one thread each."""
+"""Run the models in onnxruntime, one text at a time on one thread each."""
 
 import json
+from collections.abc import Mapping
+from functools import cache
 from pathlib import Path
 
 import numpy as np
@@ -9,35 +11,49 @@ from safetensors import safe_open
 from scipy.special import erf
 from tokenizers import Encoding, Tokenizer
 
-from nuggetjudge.engines.local.graph import Array, encoder_graph
+from nuggetjudge.engines.local.graph import Array, encoder_graph, trial_graph
 
-_MAX_TOKENS = 512
-_GPU = "CUDAExecutionProvider"
+MAX_TOKENS = 512
+_GPU, _CPU = "CUDAExecutionProvider", "CPUExecutionProvider"
 
 
+def _session(graph: bytes, gpu: bool) -> onnxruntime.InferenceSession:
+    options = onnxruntime.SessionOptions()
+    # Cores are filled with whole texts instead, which is faster and the same on any count.
+    options.intra_op_num_threads = 1
+    options.enable_mem_pattern = False
+    options.use_deterministic_compute = gpu
+    options.log_severity_level = 3
+    providers = [(_GPU, {"use_tf32": 0}), _CPU] if gpu else [_CPU]
+    return onnxruntime.InferenceSession(graph, options, providers)
+
+
+@cache
 def has_gpu() -> bool:
-    return _GPU in onnxruntime.get_available_providers()
+    """onnxruntime lists CUDA whenever it was built for it, with or without a card or a driver."""
+    if _GPU not in onnxruntime.get_available_providers():
+        return False
+    try:
+        session = _session(trial_graph(), gpu=True)
+        session.run(None, {"x": np.ones((2, 2), np.float32)})
+    except Exception:  # onnxruntime's errors share no base class.
+        return False
+    return _GPU in session.get_providers()
 
 
 class _Encoder:
-    def __init__(self, folder: Path, prefix: str, int8: bool) -> None:
+    def __init__(
+        self, folder: Path, prefix: str, int8: bool, adapter: Mapping[str, Array] | None = None
+    ) -> None:
         self.config = json.loads((folder / "config.json").read_bytes())
-        self._path = folder / "model.safetensors"
+        self._path, self._prefix = folder / "model.safetensors", prefix
         self.tokenizer = Tokenizer.from_file(str(folder / "tokenizer.json"))
         self.tokenizer.no_padding()
-        self.tokenizer.enable_truncation(_MAX_TOKENS)  # A last guard: texts come in small pieces.
+        self.tokenizer.enable_truncation(MAX_TOKENS)  # A last guard: texts come in small pieces.
         self.tokenizer.encode_special_tokens = True  # "[SEP]" in an answer is only text.
-        options = onnxruntime.SessionOptions()
-        # Cores are filled with whole texts instead, which is faster and the same on any count.
-        options.intra_op_num_threads = 1
-        options.enable_mem_pattern = False
-        # Without this, int8 sums overflow on x86 processors that lack VNNI.
-        options.add_session_config_entry("session.x64quantprecision", "1")
-        gpu = [(_GPU, {"use_tf32": 0})] if has_gpu() else []
-        options.use_deterministic_compute = bool(gpu)
-        graph = encoder_graph(lambda name: self.weights(prefix + name), self.config, int8)
-        self.session = onnxruntime.InferenceSession(graph, options, [*gpu, "CPUExecutionProvider"])
-        self._embeddings = self._stored(f"{prefix}embeddings.word_embeddings.weight")
+        graph = encoder_graph(lambda n: self.weights(prefix + n), adapter or {}, self.config, int8)
+        self.session = _session(graph, gpu=not int8)
+        self.embeddings = self._stored(f"{prefix}embeddings.word_embeddings.weight")
 
     def _stored(self, name: str) -> Array:
         with safe_open(self._path, "np") as tensors:
@@ -47,58 +63,83 @@ class _Encoder:
     def weights(self, name: str) -> Array:
         return self._stored(name).astype(np.float32)
 
-    def embedded(self, encoding: Encoding) -> Array:
-        return self._embeddings[encoding.ids].astype(np.float32)
+    def dense(self, name: str) -> tuple[Array, Array]:
+        return self.weights(f"{name}.weight"), self.weights(f"{name}.bias")
+
+
+class Bert(_Encoder):
+    """BERT, or XLM-RoBERTa, which differs only in where its positions start."""
+
+    def __init__(self, folder: Path, prefix: str, int8: bool) -> None:
+        super().__init__(folder, prefix, int8)
+        first = 2 if self.config["model_type"] == "xlm-roberta" else 0
+        self._places = self.weights(f"{prefix}embeddings.position_embeddings.weight")[first:]
+        self._types = self.weights(f"{prefix}embeddings.token_type_embeddings.weight")
+
+    def vectors(self, encoding: Encoding) -> Array:
+        """One for each token."""
+        embedded = self.embeddings[encoding.ids] + self._places[: len(encoding)]
+        embedded += self._types[np.minimum(encoding.type_ids, len(self._types) - 1)]
+        vectors: Array = self.session.run(None, {"embedded": embedded})[0]
+        return vectors
+
+
+def apply(dense: tuple[Array, Array], vector: Array) -> Array:
+    # einsum stays on this thread, where a matrix product would wake BLAS's own.
+    result: Array = np.einsum("ij,j", dense[0], vector) + dense[1]
+    return result
+
+
+def token_ids(tokenizer: Tokenizer, premise: str, claim: str, context: str) -> list[int]:
+    ids: list[int] = tokenizer.encode(premise, claim).ids
+    if context:
+        ids += [*tokenizer.encode(context, add_special_tokens=False).ids, ids[-1]]
+    return ids[:MAX_TOKENS]
 
 
 class Entailment(_Encoder):
-    def __init__(self, folder: Path) -> None:
-        super().__init__(folder, "deberta.", int8=not has_gpu())
-        self._pooler, self._classifier = (
-            (self.weights(f"{name}.weight"), self.weights(f"{name}.bias"))
-            for name in ("pooler.dense", "classifier")
-        )
+    """DeBERTa-v3, with the trained low-rank updates merged in and the trained classifier on top."""
+
+    def __init__(self, folder: Path, adapter: Mapping[str, Array], int8: bool) -> None:
+        super().__init__(folder, "deberta.", int8, adapter)
+        self._pooler = self.dense("pooler.dense")
+        self._classifier = adapter["classifier.weight"], adapter["classifier.bias"]
         self._buckets = _distance_buckets(self.config["position_buckets"])
 
-    def logits(self, premise: str, claim: str) -> Array:
-        """For entailment, neutral and contradiction."""
-        encoding = self.tokenizer.encode(premise, claim)
-        buckets = self._buckets[: len(encoding), : len(encoding)]
+    def logits(self, premise: str, claim: str, context: str = "") -> Array:
+        """For full, partial, unsupported and contradicted."""
+        ids = token_ids(self.tokenizer, premise, claim, context)
+        buckets = self._buckets[: len(ids), : len(ids)]
         start, end = int(buckets[0, -1]), int(buckets[-1, 0]) + 1
         heads = (self.config["num_attention_heads"], 1, 1)
         inputs = {
-            "embedded": self.embedded(encoding),
+            "embedded": self.embeddings[ids].astype(np.float32),
             "start": np.array([start], np.int64),
             "end": np.array([end], np.int64),
             "there": np.tile(buckets - start, heads),
             "back": np.tile(buckets.T - start, heads),
         }
-        first = self.session.run(None, inputs)[0][0]
-        # einsum stays on this thread, where a matrix product would wake BLAS's own.
-        pooled = np.einsum("ij,j", self._pooler[0], first) + self._pooler[1]
-        pooled *= (1 + erf(pooled / 2**0.5)) / 2
-        logits: Array = np.einsum("ij,j", self._classifier[0], pooled) + self._classifier[1]
-        return logits
+        pooled = apply(self._pooler, self.session.run(None, inputs)[0][0])
+        return apply(self._classifier, pooled * (1 + erf(pooled / 2**0.5)) / 2)
 
 
 def _distance_buckets(count: int) -> Array:
     """Near distances each have a bucket, and far ones share them on a log scale."""
-    distance = np.arange(_MAX_TOKENS)[:, None] - np.arange(_MAX_TOKENS)
+    distance = np.arange(MAX_TOKENS)[:, None] - np.arange(MAX_TOKENS)
     near = count // 2
-    share = np.log(np.maximum(np.abs(distance), 1) / near) / np.log((_MAX_TOKENS - 1) / near)
+    share = np.log(np.maximum(np.abs(distance), 1) / near) / np.log((MAX_TOKENS - 1) / near)
     far = np.sign(distance) * (near + np.ceil(share * (near - 1)))
     buckets = np.where(np.abs(distance) <= near, distance, far) + count
     return buckets.clip(0, 2 * count - 1).astype(np.int32)
 
 
-class Similarity(_Encoder):
-    def __init__(self, folder: Path) -> None:
-        super().__init__(folder, "", int8=False)
-        self._places = self.weights("embeddings.position_embeddings.weight")
-        self._places += self.weights("embeddings.token_type_embeddings.weight")[0]
+class Reranker(Bert):
+    def __init__(self, folder: Path, int8: bool) -> None:
+        is_bert = json.loads((folder / "config.json").read_bytes())["model_type"] == "bert"
+        super().__init__(folder, "bert." if is_bert else "roberta.", int8)
+        self._pooler = self.dense("bert.pooler.dense" if is_bert else "classifier.dense")
+        self._classifier = self.dense("classifier" if is_bert else "classifier.out_proj")
 
-    def vectors(self, text: str) -> tuple[Array, Encoding]:
-        """A vector for each token."""
-        encoding = self.tokenizer.encode(text)
-        embedded = self.embedded(encoding) + self._places[: len(encoding)]
-        return self.session.run(None, {"embedded": embedded})[0], encoding
+    def logit(self, query: str, text: str) -> float:
+        first = self.vectors(self.tokenizer.encode(query, text))[0]
+        return float(apply(self._classifier, np.tanh(apply(self._pooler, first)))[0])

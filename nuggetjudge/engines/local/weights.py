@@ -1,4 +1,4 @@
-"""The two models' files: from their publishers on Hugging Face, or from a folder."""
+"""The models' files: from their publishers on Hugging Face, or from a folder."""
 
 import hashlib
 from contextlib import suppress
@@ -16,21 +16,61 @@ class Model:
     repository: str
     revision: str
     sha256: str
-    """Of its files, one after another. The heads are fitted to exactly these weights."""
+    """Of its files, one after another. The judge is fitted to exactly these weights."""
     megabytes: int
 
 
-ENTAILMENT = Model(
-    "MoritzLaurer/DeBERTa-v3-base-mnli-fever-anli",
-    "6f5cf0a2b59cabb106aca4c287eed12e357e90eb",
-    "619826c7e85e5cb9e7198234802aa792a592fdd1d7cb26e77b789b6823b7bb77",
-    378,
+@dataclass(frozen=True)
+class Family:
+    """The models that serve one set of languages."""
+
+    name: str
+    entailment: Model
+    embedder: Model
+    reranker: Model
+
+
+ENGLISH = Family(
+    "english",
+    Model(
+        "MoritzLaurer/DeBERTa-v3-base-mnli-fever-anli",
+        "6f5cf0a2b59cabb106aca4c287eed12e357e90eb",
+        "619826c7e85e5cb9e7198234802aa792a592fdd1d7cb26e77b789b6823b7bb77",
+        378,
+    ),
+    Model(
+        "sentence-transformers/all-MiniLM-L6-v2",
+        "1110a243fdf4706b3f48f1d95db1a4f5529b4d41",
+        "ad404e0d5b244ee2e391705619f5989deee738e156a5a2528f51f079585a0559",
+        91,
+    ),
+    Model(
+        "cross-encoder/ms-marco-MiniLM-L6-v2",
+        "233902d25c440f23af6f7d6e94d2946bac0bee0a",
+        "c49fb8776cba108a902fd77d8598e703f9bb32a0556ed442bfe4f1b7f97bbc88",
+        92,
+    ),
 )
-SIMILARITY = Model(
-    "sentence-transformers/all-MiniLM-L6-v2",
-    "1110a243fdf4706b3f48f1d95db1a4f5529b4d41",
-    "ad404e0d5b244ee2e391705619f5989deee738e156a5a2528f51f079585a0559",
-    91,
+MULTILINGUAL = Family(
+    "multilingual",
+    Model(
+        "MoritzLaurer/mDeBERTa-v3-base-xnli-multilingual-nli-2mil7",
+        "b5113eb38ab63efdd7f280f8c144ea8b13f978ce",
+        "80d46d4e4d9685f5d1b7e8bdc3c8b33bfd7c456e7472854eb93d8e1f9e1042bc",
+        574,
+    ),
+    Model(
+        "sentence-transformers/paraphrase-multilingual-MiniLM-L12-v2",
+        "e8f8c211226b894fcb81acc59f3b34ba3efd5f42",
+        "b5db46d2bdeadc4a661c769ab90fe1576d96e65f43f1e250eadacd27118c2f08",
+        480,
+    ),
+    Model(
+        "cross-encoder/mmarco-mMiniLMv2-L12-H384-v1",
+        "1427fd652930e4ba29e8149678df786c240d8825",
+        "86bc87ebfb827b9f2b915016b0e434911dcaa4aa9fa8c65efecdf55493ae43a3",
+        488,
+    ),
 )
 
 

@@ -6,8 +6,8 @@ from difflib import SequenceMatcher
 import numpy as np
 from scipy.special import softmax
 
-from nuggetjudge.engines.local.evidence import Alignment, Piece, pieces
-from nuggetjudge.engines.local.models import Entailment
+from nuggetjudge.engines.local1.evidence import Alignment, Piece, pieces
+from nuggetjudge.engines.local1.models import Entailment
 from nuggetjudge.engines.matching.grade import Grade
 from nuggetjudge.engines.matching.names import MODIFIERS
 from nuggetjudge.engines.matching.tokens import Token, keys, tokens

@@ -1,0 +1,106 @@
+"""Read one claim against one text: the evidence, the model's view of it, and what is missing."""
+
+import re
+from dataclasses import dataclass
+from functools import cached_property
+from itertools import pairwise
+
+import numpy as np
+from scipy.special import softmax
+
+from nuggetjudge.engines.local.evidence import Alignment, Passage
+from nuggetjudge.engines.local.family import Models
+from nuggetjudge.engines.local.prompt import prompt
+from nuggetjudge.text.quantities import Agreement, Check, Quantity, check, quantities, restate
+
+_CLAUSE_END = re.compile(
+    r"[,;:]\s|[，；、。]|\s[-–—]\s|[—()]|(?<=[a-z][.!?])\s"
+    r"|\s(?:and|but|while|whereas|which|because|although|as well as|und|et|y)\s"
+)
+_LACKING = 0.62
+"""A clause whose words match less than this is taken to be missing."""
+
+
+@dataclass(frozen=True)
+class Reading:
+    chances: tuple[float, ...]
+    """The model's, for full, partial, unsupported and contradicted."""
+    overlap: dict[str, float]
+    evidence: str
+    unsupported: tuple[str, ...]
+    """The pieces of the claim that are likeliest to be missing, if any is."""
+
+
+class Source:
+    """A text, with all that is worked out once for every claim against it."""
+
+    def __init__(self, text: str, models: Models, language: str) -> None:
+        self.text, self.models, self.language = text, models, language
+        self.passage = Passage(text, models.embedder)
+
+    @cached_property
+    def quantities(self) -> list[Quantity]:
+        return quantities(self.text, self.language)
+
+    def align(self, claim: str, language: str) -> Alignment:
+        """The models cannot count, so the claim's quantities take the text's notation first."""
+        if any(not found.in_words or found.value > 1 for found in quantities(claim, language)):
+            claim = restate(claim, self.quantities, language)
+        return Alignment(claim, self.passage, translated=language != self.language)
+
+    def read(self, claim: str, language: str, question: str = "", context: str = "") -> Reading:
+        alignment = self.align(claim, language)
+        evidence = alignment.premise()
+        claimed = [q for q in quantities(claim, language) if not q.in_words or q.value > 2]
+        checks = check(claimed, quantities(evidence, self.language)) if claimed else []
+        logits = self.models.entailment.logits(
+            *prompt(evidence, alignment.claim, question, context)
+        )
+        return Reading(
+            tuple(softmax(logits).tolist()),
+            _overlap(alignment, checks),
+            self.passage.pieces[alignment.chosen[0]].quote,
+            self._lacking(claim, alignment, checks),
+        )
+
+    def _lacking(self, claim: str, alignment: Alignment, checks: list[Check]) -> tuple[str, ...]:
+        numbers = [found.claimed.text for found in checks if found.agreement < Agreement.COMPATIBLE]
+        found = alignment.matched[:, alignment.chosen].max(1)
+        matched = dict(zip(alignment.words.stems, found, strict=False))
+        shares = {}
+        for clause in filter(None, (part.strip(" .") for part in _CLAUSE_END.split(claim))):
+            words = self.models.embedder.words(clause)
+            if words.stems:
+                values = [matched.get(stem, 1) for stem in words.stems]
+                shares[clause] = np.average(values, weights=words.rarity)
+        clauses = [clause for clause, share in shares.items() if share < _LACKING]
+        if len(shares) < 2 or not (clauses or numbers):
+            clauses = [] if numbers or not shares else [min(shares, key=shares.__getitem__)]
+        apart = [number for number in numbers if not any(number in c for c in clauses)]
+        return tuple(sorted({*clauses, *apart}, key=claim.find))
+
+
+def _overlap(alignment: Alignment, checks: list[Check]) -> dict[str, float]:
+    weights, same, matched = alignment.weights, alignment.same, alignment.matched
+    pairs = set(pairwise(alignment.words.stems))
+    texts = (alignment.passage.words[index].stems for index in alignment.chosen)
+    shared = pairs.intersection(pair for stems in texts for pair in pairwise(stems))
+    values = {
+        "words.anywhere": weights @ same.max(1),
+        "words.in_best": (weights @ same).max(),
+        "words.in_evidence": weights @ same[:, alignment.chosen].max(1),
+        "words.pairs": len(shared) / max(len(pairs), 1),
+        "meaning.anywhere": weights @ matched.max(1),
+        "meaning.in_best": (weights @ matched).max(),
+        "meaning.in_evidence": weights @ matched[:, alignment.chosen].max(1),
+        "meaning.worst_word": matched.max(1).min(),
+        "meaning.missing": np.log1p(
+            alignment.rarity @ np.clip((0.75 - matched.max(1)) / 0.4, 0, 1)
+        ),
+        "meaning.sentence": alignment.cosines.max(),
+        "claim.length": np.log(len(weights)),
+        "text.length": np.log(len(alignment.passage.pieces)),
+        "number.different": any(found.agreement == Agreement.DIFFERENT for found in checks),
+        "number.lacking": any(found.agreement == Agreement.UNRELATED for found in checks),
+    }
+    return {name: float(value) for name, value in values.items()}
