@@ -2,6 +2,7 @@
 
 from collections import defaultdict
 from collections.abc import Iterator, Mapping, Sequence
+from functools import cached_property
 
 from nuggetjudge.data.answers.ranked import GRADED_DEPTH
 from nuggetjudge.data.references.qrels import RELEVANCE
@@ -14,10 +15,12 @@ from nuggetjudge.records.base import digest
 from nuggetjudge.records.errors import Warnings
 from nuggetjudge.records.inputs import Answer, Inputs
 from nuggetjudge.records.judgment import Judgment, content_hash
+from nuggetjudge.records.rubric import Rubric
 from nuggetjudge.records.summary import Mean, Policy
+from nuggetjudge.rubrics import builtin_rubric
 
 _FILLED = "_filled"
-_BEST = 3
+BEST_GRADE = 3
 
 
 class RelevanceJudge(RankingJudge):
@@ -25,9 +28,16 @@ class RelevanceJudge(RankingJudge):
     measures = tuple(ranking_measure(name, _FILLED) for name in DEFAULT)
     display = Display(layout="ranking")
     labelled = False
+    study = "relevance-trec-dl"
     suffix = _FILLED
     rubric_without_llm = "nuggets"
-    _scale: tuple[object, int] = (None, _BEST)
+    _scale: tuple[object, int] = (None, BEST_GRADE)
+
+    @cached_property
+    def rubric(self) -> Rubric:
+        """An engine without a reranker can only look for the query's words, as for a nugget's."""
+        grades = self.llm or self.name in self.engine.relations
+        return builtin_rubric(self.name if grades else self.rubric_without_llm or "")
 
     def is_asked_for(self, inputs: Inputs) -> bool:
         return inputs.grade_holes and survey(inputs).ranked
@@ -69,17 +79,20 @@ class RelevanceJudge(RankingJudge):
 
     def judge(self, answer: Answer, inputs: Inputs) -> Rounds:
         """A grade belongs to no run, so the lists that hold a document share its judgment."""
-        judgments = yield from super().judge(answer, inputs)
-        return [self._graded(judgment, self._best(inputs)) for judgment in judgments]
+        return self.grade(self.cases(answer, inputs), self._best(inputs))
+
+    def grade(self, cases: Sequence[Case], best: int) -> Rounds:
+        judgments = yield from self.ask(cases)
+        return [self._graded(judgment, best) for judgment in judgments]
 
     def _graded(self, judgment: Judgment, best: int) -> Judgment:
         """The verdict as a grade on people's scale."""
         if judgment.value is None:
             return judgment
         # Finding the query's words does not show that a document answers it, which 3 says.
-        reach = _BEST - 1 if self.rubric.name == self.rubric_without_llm else _BEST
+        reach = BEST_GRADE - 1 if self.rubric.name == self.rubric_without_llm else BEST_GRADE
         grades = {
-            label: round(round(credit * reach) * best / _BEST)
+            label: round(round(credit * reach) * best / BEST_GRADE)
             for label, credit in self.rubric.credits.items()
         }
         chances: dict[str, float] = defaultdict(float)
@@ -93,7 +106,7 @@ class RelevanceJudge(RankingJudge):
         """A model's 3 must not outweigh people's best grade, where that is 1 or 2."""
         if self._scale[0] is not inputs.qrels:
             best = max((g for own in inputs.qrels.values() for g in own.values()), default=0)
-            self._scale = inputs.qrels, best if 0 < best < _BEST else _BEST
+            self._scale = inputs.qrels, best if 0 < best < BEST_GRADE else BEST_GRADE
         return self._scale[1]
 
     def _by_depth(self, inputs: Inputs) -> dict[int, tuple[str, ...]]:
@@ -130,9 +143,9 @@ class RelevanceJudge(RankingJudge):
             f"relevance: measures that end in {_FILLED} add the model's grades for a run's own "
             f"unjudged results, down to the measure's cutoff or rank {GRADED_DEPTH} at most."
         )
-        if not self.llm:
+        if self.rubric.name == self.rubric_without_llm:
             warnings.add(
-                "relevance: without an LLM, a grade says only how much of the query a document "
+                "relevance: with this model, a grade says only how much of the query a document "
                 "states, and agrees poorly with people. Calibrate it before you rely on it."
             )
 

@@ -42,15 +42,18 @@ def make(
         from nuggetjudge.engines.local1 import reader
 
         released = _shipped(Path(reader.__file__).with_name("heads.json"))
-        return Fitted(
+        engine = Fitted(
             reader.LocalReader(*settings),
             heads,
             path,
             lambda rubric: released.get(reader.head_name(rubric) or ""),
         )
-    from nuggetjudge.engines.local.solver import LocalSolver
+    else:
+        from nuggetjudge.engines.local.solver import LocalSolver
 
-    return Fitted(LocalSolver(*settings), heads, path, _by_relation)
+        engine = Fitted(LocalSolver(*settings), heads, path, _by_relation)
+    engine.name = name  # As it was asked for, so that a study can compare two.
+    return engine
 
 
 def _by_relation(rubric: Rubric) -> Heads | None:
