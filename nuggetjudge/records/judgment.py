@@ -27,6 +27,7 @@ DEAD_LINK = "dead_link"
 EXCERPTED = "excerpted"
 NOT_ENGLISH = "not_english"
 HELD_OUT = "held_out"
+TRAINED_ON = "trained_on"
 NOT_OFFICIAL = "by_matching"
 NO_SCHEMA = "schema_dropped"
 NO_QUOTES = "quotes_dropped"
@@ -41,6 +42,7 @@ FLAG_MEANINGS = {
     NOT_OFFICIAL: "made by matching words; this is not the official judge, which is an LLM",
     NOT_ENGLISH: "of text that seems not to be English, which alone the local judge is measured on",
     HELD_OUT: "on topics used in fitting, and so made by heads with their topic held out",
+    TRAINED_ON: "on topics that the judge was trained on, where it agrees better than elsewhere",
     OVER_BUDGET: "not asked, because the budget ran out",
     QUOTE_NOT_FOUND: "with a quote that is not in the text; the label stands without it",
     WINDOWED: "made in windows, the text being too long for the model at once",
