@@ -3,7 +3,7 @@ BIN := .venv/bin
 DEMO := examples/demo
 EXTRAS := dev,serve,fetch,cluster
 
-.PHONY: demo test lint test-llm test-adapters bench bench-local heads agreement
+.PHONY: demo test lint test-llm test-adapters bench bench-local local-judge agreement
 
 $(BIN)/python:
 	$(PYTHON) -m venv .venv
@@ -57,9 +57,11 @@ bench-local: .venv/.dev
 	.build/torch/bin/python -m pip install --quiet 'torch==2.13.0' 'transformers>=5,<6' --editable .
 	.build/torch/bin/python -m benchmarks.local
 
-# Rebuilds nuggetjudge/engines/local/heads.json. About 20 minutes on two cores, until it is cached.
-heads: .venv/.base
-	$(BIN)/python scripts/fit_heads.py
+# Trains the local judge and writes nuggetjudge/engines/local/trained. Needs NUGGETJUDGE_DATA. It resumes.
+local-judge: .venv/.dev
+	$(PYTHON) -m venv .build/torch
+	.build/torch/bin/python -m pip install --quiet torch==2.13.0 --editable .
+	PYTHON=.build/torch/bin/python sh training/run.sh .build/judge
 
 # Runs the studies, and rewrites the table in docs/agreement.md and the figures that `score` shows.
 agreement: .venv/.dev

@@ -18,29 +18,59 @@ if TYPE_CHECKING:
     from nuggetjudge.critique.preferences import export_preferences
     from nuggetjudge.critique.ranking import rank_actions
     from nuggetjudge.critique.reflection import reflect
+    from nuggetjudge.engines.base import Engine
     from nuggetjudge.extraction.api import extract
+    from nuggetjudge.integrations.scorer import AnswerResult, Scorer
     from nuggetjudge.integrations.testing import assert_no_regression, assert_score
+    from nuggetjudge.judges.base import Case, Judge
     from nuggetjudge.labelling.api import label
     from nuggetjudge.records.battle import Battle
     from nuggetjudge.records.calibration import Calibration
     from nuggetjudge.records.comparison import Comparison
+    from nuggetjudge.records.display import Display
     from nuggetjudge.records.errors import EngineError, InputError, NuggetJudgeError
+    from nuggetjudge.records.fit import Fit
+    from nuggetjudge.records.history import History
+    from nuggetjudge.records.inputs import Answer, Inputs
     from nuggetjudge.records.judgment import Judgment
+    from nuggetjudge.records.measure import Measure
+    from nuggetjudge.records.rubric import Rubric
+    from nuggetjudge.records.tasks import Classify, Failure, Verdict
+    from nuggetjudge.records.testset import Question, QuestionSet
     from nuggetjudge.report.api import build_report
     from nuggetjudge.results.scores import Scores
     from nuggetjudge.scoring.api import ascore, score, validate
     from nuggetjudge.scoring.gold_files import export_questions, split_gold
     from nuggetjudge.service.api import serve
+    from nuggetjudge.testsets.api import questions
+    from nuggetjudge.tracking.api import history
 
 __all__ = [
+    "Answer",
+    "AnswerResult",
     "Battle",
     "Calibration",
+    "Case",
+    "Classify",
     "Comparison",
+    "Display",
+    "Engine",
     "EngineError",
+    "Failure",
+    "Fit",
+    "History",
     "InputError",
+    "Inputs",
+    "Judge",
     "Judgment",
+    "Measure",
     "NuggetJudgeError",
+    "Question",
+    "QuestionSet",
+    "Rubric",
+    "Scorer",
     "Scores",
+    "Verdict",
     "acalibrate",
     "ascore",
     "assert_no_regression",
@@ -55,8 +85,10 @@ __all__ = [
     "export_questions",
     "extract",
     "fit",
+    "history",
     "label",
     "pin",
+    "questions",
     "rank_actions",
     "reflect",
     "sample",
@@ -66,30 +98,43 @@ __all__ = [
     "validate",
 ]
 _MODULES = {
-    "service.api": ("serve",),
-    "labelling.api": ("label",),
-    "records.battle": ("Battle",),
     "battles.api": ("battle",),
     "benchmark.export": ("export",),
-    "critique.preferences": ("export_preferences",),
-    "critique.reflection": ("reflect",),
-    "critique.ranking": ("rank_actions",),
-    "report.api": ("build_report",),
     "benchmark.pin": ("pin",),
-    "integrations.testing": ("assert_no_regression", "assert_score"),
-    "records.comparison": ("Comparison",),
-    "comparing.api": ("compare",),
     "calibration.api": ("acalibrate", "calibrate"),
     "calibration.correction.api": ("correct",),
-    "calibration.fitting": ("fit",),
     "calibration.correction.sampling": ("sample",),
+    "calibration.fitting": ("fit",),
+    "comparing.api": ("compare",),
+    "critique.preferences": ("export_preferences",),
+    "critique.ranking": ("rank_actions",),
+    "critique.reflection": ("reflect",),
+    "engines.base": ("Engine",),
+    "extraction.api": ("extract",),
+    "integrations.scorer": ("AnswerResult", "Scorer"),
+    "integrations.testing": ("assert_no_regression", "assert_score"),
+    "judges.base": ("Case", "Judge"),
+    "labelling.api": ("label",),
+    "records.battle": ("Battle",),
     "records.calibration": ("Calibration",),
+    "records.comparison": ("Comparison",),
+    "records.display": ("Display",),
     "records.errors": ("EngineError", "InputError", "NuggetJudgeError"),
+    "records.fit": ("Fit",),
+    "records.history": ("History",),
+    "records.inputs": ("Answer", "Inputs"),
     "records.judgment": ("Judgment",),
+    "records.measure": ("Measure",),
+    "records.rubric": ("Rubric",),
+    "records.tasks": ("Classify", "Failure", "Verdict"),
+    "records.testset": ("Question", "QuestionSet"),
+    "report.api": ("build_report",),
+    "results.scores": ("Scores",),
     "scoring.api": ("ascore", "score", "validate"),
     "scoring.gold_files": ("export_questions", "split_gold"),
-    "results.scores": ("Scores",),
-    "extraction.api": ("extract",),
+    "service.api": ("serve",),
+    "testsets.api": ("questions",),
+    "tracking.api": ("history",),
 }
 
 if not TYPE_CHECKING:  # So that type checkers still catch a misspelt name.

@@ -9,6 +9,7 @@ from pathlib import Path
 
 import pytest
 
+from scripts import write_references
 from tests.helpers import DEMO_ARGUMENTS, ROOT, cli
 
 PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
@@ -47,3 +48,9 @@ def test_the_demo_explains_its_result():
     explain = [sys.executable, ROOT / "examples/explain.py", "out"]
     shown = subprocess.run(explain, capture_output=True, text=True, check=True).stdout
     assert "missed:   Needless use breeds resistant bacteria" in shown
+
+
+@pytest.mark.parametrize("name", write_references.PAGES)
+def test_the_reference_pages_are_current(name):
+    written = (ROOT / "docs" / name).read_text(encoding="utf-8")
+    assert written == write_references.PAGES[name](), "Run: python scripts/write_references.py"

@@ -9,7 +9,7 @@ from pathlib import Path
 from statistics import fmean
 
 from nuggetjudge.data import output
-from nuggetjudge.data.io.files import write_files
+from nuggetjudge.data.io.writing import write_files
 from nuggetjudge.options.benchmark import ExportOptions
 from nuggetjudge.options.function import public
 from nuggetjudge.records.errors import InputError, log, some

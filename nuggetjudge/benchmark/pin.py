@@ -36,6 +36,9 @@ def pin(options: PinOptions) -> Path:
     if (settings := scores.settings) is None or settings.model is None:
         problem = "it does not say by which model it was scored, and a benchmark ignores labels"
         raise InputError(problem, where=str(folder), fix="Score again, without --use-labels")
+    if settings.engine_object:
+        problem = "its engine was a Python object, and a benchmark can only name one"
+        raise InputError(problem, where=str(folder), fix="Install it as a plug-in, and score again")
     judges = _pinnable(scores, settings, folder, warnings)
     primary = options.primary or _default_primary(scores, judges)
     listed = {m: name for name in judges for m in scores.summary.judges[name].measures}

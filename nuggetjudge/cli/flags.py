@@ -64,6 +64,7 @@ def _parameter(model: type[Options], name: str) -> Parameter:
     text = _help(flag, None if field.is_required() else field.default)
     required = name in model.positional() and field.is_required()
     if name in model.positional():
+        metavar = metavar and metavar.rstrip(".")  # Typer adds the dots of a repeated argument.
         declared = typer.Argument(metavar=metavar, help=text, show_default=False)
     else:
         if kind is bool and field.default is not False:

@@ -1,96 +1,94 @@
 """The gate: is the later run worse by more than a margin, beyond what chance would give?"""
 
 import math
-from collections.abc import Sequence
+from collections.abc import Collection, Mapping, Sequence
 from statistics import fmean
+from typing import TypeVar
 
 from scipy.special import bdtr
 
-from nuggetjudge.comparing.paired import ALPHA, TIE, randomisation_p
-from nuggetjudge.comparing.sides import Side
-from nuggetjudge.judges.base import Judge
+from nuggetjudge.comparing.runs import ScoredRun, within
+from nuggetjudge.judges.unjudged import nothing_judged
 from nuggetjudge.records.comparison import GateCheck
 from nuggetjudge.records.errors import InputError
-from nuggetjudge.scoring.aggregate import (
-    answer_scores,
-    by_answer,
-    interval,
-    judgments_of,
-    nothing_judged,
-)
-from nuggetjudge.scoring.plan import Assignment
+from nuggetjudge.records.measure import Measure
+from nuggetjudge.stats.intervals import ALPHA, student_interval
+from nuggetjudge.stats.paired import TIE, paired_p
 
+Key = TypeVar("Key")
 _FIVE_LOSSES = 1 / 32
 """The chance that an equal system loses on five topics out of five."""
+_FURTHER_SHARE = 0.3
+"""Of the main checks' chance of a false alarm, what all further checks get together."""
+_FEWEST_LOSSES = 5
+"""For a further check to fail. Among many measures, fewer equal losses are common by chance."""
 
 
-def check(
-    before: Side, after: Side, judge: Judge, measure: str, margin: float, checks: int
-) -> GateCheck:
-    """`checks` is the number made together, which share the one chance of a false alarm."""
-    sign = -1 if measure in judge.lower_is_better else 1
-    old, new = worst_scores(before, judge, measure), worst_scores(after, judge, measure)
+def topic_gains(
+    before: ScoredRun,
+    after: ScoredRun,
+    judge: str,
+    measure: Measure,
+    in_slice: Collection[str] | None,
+) -> list[float]:
+    """Each topic's gain, with what is unjudged or missing at its worst. Negative is worse."""
+    old, new = (within(run.worst(judge, measure), in_slice) for run in (before, after))
     if len(old) < 2:
-        problem = f"a gate needs {measure} on two topics or more, and the baseline has {len(old)}"
-        raise InputError(problem, fix="For fewer, use assert_score")
-    if nothing_judged([j for j in before.judgments if j.judge == judge.name]):
-        problem = f"{judge.name} judged nothing of the baseline, so any run would pass the gate"
+        problem = f"needs {measure.name} on two topics or more, and the baseline has {len(old)}"
+        raise InputError(f"a gate {problem}", fix="For fewer, use assert_score")
+    if nothing_judged([judgment for judgment in before.judgments if judgment.judge == judge]):
+        problem = f"{judge} judged nothing of the baseline, so any run would pass the gate"
         raise InputError(problem, where=before.name, fix="Score it again")
-    floor = judge.limits(measure)[sign < 0]
+    floor = measure.limits[measure.sign < 0]
     if math.isfinite(floor):
-        # Alike on both sides, or equal systems would fail on a measure that some topics lack.
-        topics = old.keys() | new.keys() & {*before.scores.summary.judges[judge.name].topics}
+        # Alike for both runs, or equal systems would fail on a measure that some topics lack.
+        topics = old.keys() | new.keys() & before.topics_of(judge)
     else:
         topics = old.keys() & new.keys()
-        if len(topics) < 2 or old.keys() - new.keys() - {own.topic for own in after.answers}:
-            problem = f"{after.name} lacks {measure} on topics that {before.name} has"
+        if len(topics) < 2 or old.keys() - new.keys() - {answer.topic for answer in after.answers}:
+            problem = f"{after.name} lacks {measure.name} on topics that {before.name} has"
             raise InputError(f"{problem}, and it has no worst value", fix="Gate another --measure")
-    gains = [sign * (new.get(topic, floor) - old.get(topic, floor)) for topic in sorted(topics)]
-    found = decide(measure, gains, margin, checks)
-    if after.standing.unranked and not before.standing.unranked:
-        reason = f"the benchmark does not rank it: {after.standing.unranked}"
-        return found.model_copy(update={"outcome": "failed", "reason": reason})
-    return found
+    return [measure.sign * (new.get(t, floor) - old.get(t, floor)) for t in sorted(topics)]
 
 
-def decide(measure: str, gains: Sequence[float], margin: float, checks: int) -> GateCheck:
-    low, high = interval(gains, (-math.inf, math.inf), ALPHA / checks) or (-math.inf, math.inf)
+def decide(measure: str, gains: Sequence[float], margin: float, checks: float) -> GateCheck:
+    """`checks` is the number made together, which share the one chance of a false alarm."""
+    low, high = student_interval(gains, alpha=ALPHA / checks) or (-math.inf, math.inf)
     beyond_doubt = high < -margin - TIE
     steady = not beyond_doubt and _steadily_worse([gain + margin for gain in gains], checks)
+    undecided = low < -margin - TIE
     return GateCheck(
         measure=measure,
         difference=fmean(gains),
         low=low,
         high=high,
-        outcome="failed"
-        if beyond_doubt or steady
-        else "undecided"
-        if low < -margin - TIE
-        else "passed",
+        outcome="failed" if beyond_doubt or steady else "undecided" if undecided else "passed",
         reason="it is worse by more than the margin on too many topics" if steady else None,
     )
 
 
-def _steadily_worse(gains: Sequence[float], checks: int) -> bool:
+def decide_further(
+    candidates: Mapping[Key, tuple[str, Sequence[float]]], margin: float
+) -> dict[Key, GateCheck]:
+    """Check many measures, each with its gains, on top of the main checks.
+
+    One that cannot fail takes no share of the chance of a false alarm, and copies take one.
+    """
+    moved = ([gain for gain in gains if abs(gain) > TIE] for _, gains in candidates.values())
+    distinct = {tuple(gains) for gains in moved if len(gains) >= _FEWEST_LOSSES}
+    decided = {}
+    for key, (measure, gains) in candidates.items():
+        check = decide(measure, gains, margin, max(1, len(distinct)) / _FURTHER_SHARE)
+        if check.outcome == "failed" and sum(gain < -TIE for gain in gains) < _FEWEST_LOSSES:
+            check = check.model_copy(update={"outcome": "undecided"})
+        decided[key] = check
+    return decided
+
+
+def _steadily_worse(gains: Sequence[float], checks: float) -> bool:
     """One collapse among small losses widens Student's interval, and must not excuse them."""
     wins, losses = sum(gain > TIE for gain in gains), sum(gain < -TIE for gain in gains)
     level = _FIVE_LOSSES / checks + TIE
     if sum(gains) >= -TIE or bdtr(wins, wins + losses, 0.5) > level:
         return False
-    return randomisation_p(gains, 0) / 2 <= level
-
-
-def worst_scores(side: Side, judge: Judge, measure: str) -> dict[str, float]:
-    """By topic, with all that is unjudged at its worst."""
-    worst = dict(side.values[measure])
-    gaps = {j.topic for j in side.judgments if j.value is None}
-    gaps &= {*side.scores.summary.judges[judge.name].topics}
-    judgments, inputs = by_answer(side.judgments), side.scores._inputs
-    for answer in Assignment(judge, tuple(sorted(gaps))).answers(inputs):
-        if answer.run == side.run:
-            judged = judgments_of(judge, answer, judgments, inputs)
-            own = answer_scores(judge, answer, judged, inputs, "exclude")
-            bound = own.highest if measure in judge.lower_is_better else own.lowest
-            if (value := bound.get(measure)) is not None:
-                worst[answer.topic] = value
-    return worst
+    return paired_p(gains) / 2 <= level

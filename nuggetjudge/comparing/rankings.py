@@ -29,7 +29,7 @@ def reorderings(
     before: Sequence[Answer], after: Sequence[Answer], queries: Mapping[str, str]
 ) -> tuple[Reordering, ...]:
     """Every topic that either run has results for, the most changed first."""
-    old, new = ({a.topic: a.ranking for a in own if a.ranking} for own in (before, after))
+    old, new = ({a.topic: a.ranking for a in run if a.ranking} for run in (before, after))
     asked = {a.topic: a.query for a in (*before, *after) if a.query} | dict(queries)
     found = []
     for topic in old | new:
@@ -43,7 +43,7 @@ def reorderings(
                 left=tuple(d for d in was[:SHOWN_DEPTH] if d not in now[:SHOWN_DEPTH]),
             )
         )
-    return tuple(sorted(found, key=lambda own: (own.overlap, own.topic)))
+    return tuple(sorted(found, key=lambda moved: (moved.overlap, moved.topic)))
 
 
 def run_file_pairs(paths: Sequence[Path], runs: Sequence[str], warnings: Warnings) -> list[RunPair]:

@@ -1,47 +1,38 @@
 """`export_preferences`: chosen and rejected actions for DPO, from logs that hold candidates."""
 
 import json
-from collections.abc import Mapping
 from pathlib import Path
-from typing import Any, Unpack
+from typing import Any
 
 from nuggetjudge.critique.ranking import critic, ranking
-from nuggetjudge.data.io.files import write_files
-from nuggetjudge.data.io.rows import Source
+from nuggetjudge.data.io.writing import write_files
 from nuggetjudge.engines import make_engine
-from nuggetjudge.engines.options import EngineOptions
 from nuggetjudge.judges.critic import History, spelt
 from nuggetjudge.judges.inputs import read_inputs
+from nuggetjudge.options.critique import PreferencesOptions
+from nuggetjudge.options.function import public
 from nuggetjudge.records.errors import EngineError, InputError, Warnings, count, log
 from nuggetjudge.records.trajectory import RatedAction
-from nuggetjudge.scoring.api import check_output
+from nuggetjudge.results.folder import check_output
 from nuggetjudge.scoring.ask import drive
-from nuggetjudge.scoring.calling import command
 
 _SUCCESS = 0.75
 """RAG-Gym learns only from trajectories whose outcome reward is above this."""
 _GAP = 0.25
 
 
-@command("export_preferences")
-def export_preferences(
-    runs: Source,
-    *,
-    out: Path | str | None = None,
-    topics: Source | None = None,
-    model: str | None = None,
-    judge_rubric: Mapping[str, Path | str] | None = None,
-    **options: Unpack[EngineOptions],
-) -> list[dict[str, Any]]:
+@public(PreferencesOptions)
+def export_preferences(options: PreferencesOptions) -> list[dict[str, Any]]:
     """Rank the candidates of each step with the critic, and pair the best with those well below.
 
     The rows are in TRL's conversational form, and are written to `out` as JSON Lines.
     """
+    runs, topics, out = options.runs, options.topics, options.out
     path, warnings = None if out is None else Path(out).expanduser(), Warnings()
     if path:
         check_output(path.parent, [path.name], [runs, topics])
-    engine = make_engine(model, options)
-    judge = critic(judge_rubric, engine.llm)
+    engine = make_engine(options.model, options)
+    judge = critic(options.judge_rubric, engine)
     inputs = read_inputs(runs, warnings, topics=topics, critique=True)
     work, places, failures = [], [], 0
     for answer in inputs.answers:
@@ -65,8 +56,10 @@ def export_preferences(
     if not engine.llm:
         warnings.add("Without an LLM the pairs teach only not to repeat a search.")
     ranked = drive(work, engine)
-    rows = [place | pair for place, own in zip(places, ranked, strict=True) for pair in _pairs(own)]
-    if engine.llm and (failed := sum(a.score is None for own in ranked for a in own)):
+    rows = [
+        place | pair for place, rated in zip(places, ranked, strict=True) for pair in _pairs(rated)
+    ]
+    if engine.llm and (failed := sum(a.score is None for rated in ranked for a in rated)):
         problem = f"the critic failed on {count(failed, 'action')}, so nothing is written"
         raise EngineError(f"{problem}. Running again asks only for those")
     if path:
@@ -75,7 +68,7 @@ def export_preferences(
 
 
 def _pairs(ranked: list[RatedAction]) -> list[dict[str, Any]]:
-    scored = [(own.score, own) for own in ranked if own.score is not None]
+    scored = [(action.score, action) for action in ranked if action.score is not None]
     return [
         {
             "chosen": [_turn("assistant", spelt(best))],

@@ -1,58 +1,53 @@
 """`rank_actions`: the process critic for best-of-N."""
 
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 from pathlib import Path
 from statistics import fmean
-from typing import Any, Unpack
 
-from nuggetjudge.critique.given import as_action, as_steps
+from nuggetjudge.critique.arguments import as_action, as_steps
 from nuggetjudge.engines import make_engine
-from nuggetjudge.engines.options import EngineOptions
+from nuggetjudge.engines.base import Engine
 from nuggetjudge.judges import asking
 from nuggetjudge.judges.base import Case
 from nuggetjudge.judges.critic import CRITERIA, CriticJudge, History
+from nuggetjudge.judges.registry import load_judges
+from nuggetjudge.options.critique import RankActionsOptions
+from nuggetjudge.options.function import public
 from nuggetjudge.records.errors import InputError, Warnings, log
 from nuggetjudge.records.inputs import Answer
 from nuggetjudge.records.trajectory import Action, RatedAction
 from nuggetjudge.scoring.ask import Work, drive
-from nuggetjudge.scoring.calling import command
-from nuggetjudge.scoring.plan import load_judges
+from nuggetjudge.scoring.plan import traits_of
 
 _NOBODY = Answer(run="", topic="")
 
 
-@command("rank_actions")
-def rank_actions(
-    question: str,
-    history: Iterable[Mapping[str, Any]],
-    candidates: Iterable[str | Mapping[str, Any]],
-    /,
-    *,
-    model: str | None = None,
-    judge_rubric: Mapping[str, Path | str] | None = None,
-    **options: Unpack[EngineOptions],
-) -> list[RatedAction]:
+@public(RankActionsOptions)
+def rank_actions(options: RankActionsOptions) -> list[RatedAction]:
     """Order an agent's possible next actions, best first. Equals keep their order.
 
     `history` holds `{"query": ..., "results": [...]}` for each search so far. A candidate is a
     query, `{"query": ...}` or `{"answer": ...}`. Without an LLM only redundancy is judged.
     """
+    question, history, candidates = options.question, options.history, options.candidates
     if not (isinstance(question, str) and question.strip()):
         raise InputError("expected the question as text", where="question")
     if isinstance(candidates, str | Mapping):
         raise InputError("expected a list", where="candidates")
-    engine, known = make_engine(model, options), History()
+    engine, known = make_engine(options.model, options), History()
     for step in as_steps(history):
         known.add(step)
-    actions = [as_action(own, f"candidates[{n}]") for n, own in enumerate(candidates)]
-    [ranked] = drive([ranking(critic(judge_rubric, engine.llm), question, known, actions)], engine)
-    if failed := [own for own in ranked if own.score is None and engine.llm]:
+    actions = [as_action(entry, f"candidates[{n}]") for n, entry in enumerate(candidates)]
+    [ranked] = drive(
+        [ranking(critic(options.judge_rubric, engine), question, known, actions)], engine
+    )
+    if failed := [action for action in ranked if action.score is None and engine.llm]:
         log.warning("The critic failed on %d actions: %s", len(failed), failed[0].reasons)
     return ranked
 
 
-def critic(rubric_files: Mapping[str, Path | str] | None, llm: bool) -> CriticJudge:
-    judges = load_judges(rubric_files or {}, Warnings(), llm)
+def critic(rubric_files: Mapping[str, Path | str] | None, engine: Engine) -> CriticJudge:
+    judges = load_judges(rubric_files, Warnings(), traits_of(engine))
     return next(judge for judge in judges if isinstance(judge, CriticJudge))
 
 
@@ -79,10 +74,10 @@ def _ranked(
 ) -> Work[list[RatedAction]]:
     # Each action has a task of its own, so that its score owes nothing to its rivals or its place.
     batches = [asking.batches(cases, judge.rubric) for cases in checks]
-    outcomes = iter((yield [task for own in batches for task, _ in own]))
+    outcomes = iter((yield [task for asked in batches for task, _ in asked]))
     rated = []
-    for index, (action, cases, own) in enumerate(zip(actions, checks, batches, strict=True)):
-        judgments = asking.settled(cases, own, [next(outcomes) for _ in own])
+    for index, (action, cases, asked) in enumerate(zip(actions, checks, batches, strict=True)):
+        judgments = asking.settled(cases, asked, [next(outcomes) for _ in asked])
         by_name = {judgment.item.partition(":")[2]: judgment for judgment in judgments}
         values = [judgment.value for judgment in judgments if judgment.value is not None]
         rated.append(
@@ -97,4 +92,4 @@ def _ranked(
         )
     # Without an LLM an answer has no score. It goes after new searches and before repeated ones.
     unknown = -1 if judge.llm else 0.5
-    return sorted(rated, key=lambda own: -(unknown if own.score is None else own.score))
+    return sorted(rated, key=lambda action: -(unknown if action.score is None else action.score))

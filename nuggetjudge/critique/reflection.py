@@ -1,15 +1,15 @@
 """`reflect`: a draft's unsupported claims, each with a query to try next."""
 
-from collections.abc import Mapping, Sequence
-from pathlib import Path
-from typing import Unpack
+from collections.abc import Sequence
 
-from nuggetjudge.critique.given import Texts, as_documents
+from nuggetjudge.critique.arguments import as_documents
 from nuggetjudge.data.answers.markdown import read_report
 from nuggetjudge.engines import make_engine
 from nuggetjudge.engines.base import Engine
-from nuggetjudge.engines.options import EngineOptions
 from nuggetjudge.judges.base import Case
+from nuggetjudge.judges.registry import load_judges
+from nuggetjudge.options.critique import ReflectOptions
+from nuggetjudge.options.function import public
 from nuggetjudge.records.errors import InputError, Warnings
 from nuggetjudge.records.inputs import Answer
 from nuggetjudge.records.judgment import Judgment
@@ -17,8 +17,7 @@ from nuggetjudge.records.tasks import Generate, Verdict
 from nuggetjudge.records.trajectory import DoubtfulClaim
 from nuggetjudge.rubrics import builtin_rubric
 from nuggetjudge.scoring.ask import ask
-from nuggetjudge.scoring.calling import command
-from nuggetjudge.scoring.plan import load_judges
+from nuggetjudge.scoring.plan import traits_of
 from nuggetjudge.text.excerpts import excerpt
 from nuggetjudge.text.words import STOP_WORDS, words
 
@@ -26,41 +25,35 @@ _QUERY_WORDS = 12
 _PRONOUNS = frozenset({"he", "she", "it", "they", "his", "her", "its", "their", "this", "these"})
 
 
-@command("reflect")
-def reflect(
-    draft: str,
-    evidence: Texts,
-    /,
-    *,
-    question: str = "",
-    model: str | None = None,
-    judge_rubric: Mapping[str, Path | str] | None = None,
-    **options: Unpack[EngineOptions],
-) -> list[DoubtfulClaim]:
+@public(ReflectOptions)
+def reflect(options: ReflectOptions) -> list[DoubtfulClaim]:
     """The sentences of a draft that the evidence does not fully support, in their order.
 
     Each is checked against all the evidence, whatever it cites. One on which the judge fails is
     returned too, with the label None, so that an empty list always means supported.
     """
+    draft, evidence, question = options.draft, options.evidence, options.question
     if not isinstance(draft, str):
         raise InputError("expected text", where="draft")
-    engine, warnings = make_engine(model, options), Warnings()
-    judges = load_judges(judge_rubric or {}, warnings, engine.llm)
-    judge = next(judge for judge in judges if judge.name == "support")
+    engine, warnings = make_engine(options.model, options), Warnings()
+    judges = load_judges(options.judge_rubric, warnings, traits_of(engine))
+    judge = next(judge for judge in judges if judge.reference == "passages")
     engine.check(judge.rubric, warnings)
     documents = as_documents(evidence, "evidence")
-    whole = "\n\n".join(dict.fromkeys(f"{d.title}\n{d.text}".strip() for d in documents)).strip()
+    text = "\n\n".join(dict.fromkeys(f"{d.title}\n{d.text}".strip() for d in documents)).strip()
     report = read_report(draft, known_ids={d.id for d in documents}, headings=True)
     claims = [sentence.text for sentence in report.sentences]
     cases = []
     for index, claim in enumerate(claims):
         blank = judge.blank(Answer(run="", topic=""), f"s{index}", claim=claim)
-        asked = Case(blank, excerpt(whole, claim), context=claims[index - 1] if index else "")
-        cases.append(asked if whole else judge.fault(blank, "there is no evidence yet"))
+        asked = Case(blank, excerpt(text, claim), context=claims[index - 1] if index else "")
+        cases.append(asked if text else judge.fault(blank, "there is no evidence yet"))
     doubted = [judgment for judgment in ask([judge.ask(cases)], engine) if judgment.value != 1]
     return [
-        DoubtfulClaim(text=own.claim or "", label=own.label, reason=own.reason or "", query=query)
-        for own, query in zip(doubted, _queries(doubted, question, engine), strict=True)
+        DoubtfulClaim(
+            text=found.claim or "", label=found.label, reason=found.reason or "", query=query
+        )
+        for found, query in zip(doubted, _queries(doubted, question, engine), strict=True)
     ]
 
 

@@ -9,6 +9,7 @@ from unittest.mock import patch
 
 from pydantic import BaseModel, ConfigDict
 
+from nuggetjudge.judges.registry import JUDGES
 from nuggetjudge.judges.unjudged import nothing_judged
 from nuggetjudge.records.errors import EngineError, InputError, Warnings, log, missing_extra, some
 from nuggetjudge.results.scores import Scores
@@ -105,16 +106,18 @@ def _references(
             "The corpus %s is no file or folder, so the reports' documents are used.", corpus
         )
     given |= options
-    at_hand = {
-        "nuggets": "nuggets" in given,
-        "support": "passages" in given or "fetch" in given or any(run["documents"] for run in runs),
-        "set_answer": "gold" in given,
-        "criteria": "rubric" in given,
-    }
-    if not any(at_hand.values()) and "only" not in given:
+    at_hand = {*given}
+    if "fetch" in given or any(run["documents"] for run in runs):
+        at_hand.add("passages")
+    only = [
+        name
+        for name, judge in JUDGES.items()
+        if judge.reference in at_hand and judge.reads == "answers" and not judge.trusts
+    ]
+    if not (only or "only" in given or "judge" in given):
         fix = "Give --nugget-banks, or reports with their documents, or --corpus"
         raise InputError("there is nothing to judge the reports against", fix=fix)
-    return {"only": [judge for judge, found in at_hand.items() if found], **given}
+    return {"only": only or None, **given}
 
 
 def _nuggets(raw: dict[str, Any], warnings: Warnings) -> dict[str, Any]:

@@ -1,11 +1,13 @@
 """Importing this module registers the benchmark `nuggetjudge` with EvalScope."""
 
+from collections.abc import Iterable
 from typing import Any
 
 from nuggetjudge.data.io.fields import QUERY, Row
-from nuggetjudge.integrations.grader import JUDGE_OF, Grader
-from nuggetjudge.judges import JUDGES
+from nuggetjudge.integrations.scorer import Scorer, answer_measures, details
+from nuggetjudge.judges.registry import JUDGES
 from nuggetjudge.records.errors import InputError, missing_extra
+from nuggetjudge.records.measure import Measure
 
 try:
     from evalscope.api.benchmark import BenchmarkMeta, DefaultDataAdapter
@@ -38,20 +40,26 @@ _META = BenchmarkMeta(
     },
 )
 
-# EvalScope refuses a primary metric of which its catalogue does not say which way is better.
-for _measure, _judge in JUDGE_OF.items():
-    _kind = "error_rate" if _measure in JUDGES[_judge].lower_is_better else "score"
-    BENCHMARK_METRIC_OVERRIDES[_META.name, _measure] = MetricEntry(
-        baseline=f"quality.{_kind}.ratio", metric_name=_measure
-    )
+
+def _register(measures: Iterable[Measure]) -> None:
+    """EvalScope refuses a primary metric unless its catalogue says which way is better."""
+    for measure in measures:
+        kind = "error_rate" if measure.better == "lower" else "score"
+        BENCHMARK_METRIC_OVERRIDES[_META.name, measure.name] = MetricEntry(
+            baseline=f"quality.{kind}.ratio", metric_name=measure.name
+        )
+
+
+_register(m for judge in JUDGES.values() for m in answer_measures(judge()) if m.better)
 
 
 @register_benchmark(_META)
 class Adapter(DefaultDataAdapter):  # type: ignore[misc]
     def __init__(self, **arguments: Any) -> None:
         super().__init__(**arguments)
-        self._grader = Grader(self.extra_params["measures"], **self.extra_params["options"])
-        measures = self._grader.measures
+        self._scorer = Scorer(self.extra_params["measures"], **self.extra_params["options"])
+        measures = list(self._scorer.measures)
+        _register(self._scorer.definition(name)[0] for name in measures)
         self._benchmark_meta._update({"metric_list": measures, "primary_metric": measures[0]})
 
     def load(self) -> Any:
@@ -71,22 +79,22 @@ class Adapter(DefaultDataAdapter):  # type: ignore[misc]
         reference: str,
         task_state: TaskState,
     ) -> Score:
-        sample = self._grader.sample(
+        sample = self._scorer.sample(
             filtered_prediction,
             task_state.metadata,
             f"{self.dataset_id}, sample {task_state.group_id}",
             prompt=task_state.input_text,
         )
-        (graded,) = self._grader.grade([sample])
+        (graded,) = self._scorer.score_samples([sample])
         values = {name: value for name, value in graded.values.items() if value is not None}
-        if graded.failure and self._grader.policy != "zero":
+        if graded.failure and self._scorer.policy != "zero":
             values = {}
         return Score(
             value=values,
             status=ScoreStatus.SUCCESS if values else ScoreStatus.EXCLUDED,
-            main_score_name=self._grader.measures[0],
+            main_score_name=self._scorer.measures[0],
             prediction=original_prediction,
             extracted_prediction=filtered_prediction,
             explanation=graded.failure,
-            metadata=graded.details,
+            metadata=details(graded),
         )

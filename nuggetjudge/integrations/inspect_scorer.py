@@ -22,12 +22,12 @@ def answer_scores(
 ) -> Scorer:
     """Score each completion against its target and metadata. `options` are those of `score`."""
     # Inspect loads every entry point at each start, so the judges load only here.
-    from nuggetjudge.integrations.grader import Grader
+    from nuggetjudge.integrations import scorer as ours
 
-    grader = Grader(measures, **options)
+    grader = ours.Scorer(measures, **options)
 
     async def score(state: TaskState, target: Target) -> Score:
-        text, given = state.output.completion, [own for own in target.target if own]
+        text, given = state.output.completion, list(filter(None, target.target))
         sample = grader.sample(
             text,
             state.metadata,
@@ -36,12 +36,12 @@ def answer_scores(
             target=given[0] if len(given) == 1 else given or None,
             id=str(state.sample_id),
         )
-        (graded,) = await to_thread.run_sync(grader.grade, [sample])
-        about = {"answer": text, "explanation": graded.failure, "metadata": graded.details}
+        (graded,) = await to_thread.run_sync(grader.score_samples, [sample])
+        about = {"answer": text, "explanation": graded.failure, "metadata": ours.details(graded)}
         if graded.failure and grader.policy != "zero":
             return Score.unscored(reason="grader_failed", **about)
         # NaN is Inspect's own mark for what is unscored, and its metrics skip it.
-        values = {name: math.nan if own is None else own for name, own in graded.values.items()}
+        values = {name: math.nan if v is None else v for name, v in graded.values.items()}
         return Score(value=values, **about)
 
     return score

@@ -8,9 +8,8 @@ from collections.abc import Mapping, Sequence
 from typing import Any, Literal, cast
 
 from nuggetjudge.data.io.fields import describe, unpacked
-from nuggetjudge.integrations.grader import JUDGE_OF, Graded, Grader
 from nuggetjudge.integrations.samples import Sample
-from nuggetjudge.judges import JUDGES
+from nuggetjudge.integrations.scorer import AnswerResult, Scorer
 from nuggetjudge.records.benchmark import Limits
 from nuggetjudge.records.errors import EngineError, InputError
 
@@ -43,17 +42,20 @@ class Reward:
         if fixed := options.keys() & {"unjudged", "limits"}:
             raise InputError(f"a reward has no option '{min(fixed)}'")
         self._settings = {"unjudged": "zero", "limits": Limits(max_words=max_words), **options}
-        self._grader = Grader([measure], **self._settings)
-        if measure in JUDGES[JUDGE_OF[measure]].lower_is_better:
-            raise InputError(f"{measure} is no reward, since less of it is better")
+        self._scorer = Scorer([measure], **self._settings)
+        declared, judge = self._scorer.definition(measure)
+        if declared.better != "higher":
+            why = "less of it is better" if declared.better else "it only describes"
+            raise InputError(f"{measure} is no reward, since {why}")
+        self._of_sets, self._short = declared.of_sets, judge.reference == "gold"
         self.__name__, self._on_failure, self._require_tags = measure, on_failure, require_tags
 
     def __getstate__(self) -> dict[str, Any]:
-        return {name: value for name, value in vars(self).items() if name != "_grader"}
+        return {name: value for name, value in vars(self).items() if name != "_scorer"}
 
     def __setstate__(self, state: dict[str, Any]) -> None:
         vars(self).update(state)
-        self._grader = Grader([self.__name__], **self._settings)
+        self._scorer = Scorer([self.__name__], **self._settings)
 
     def __call__(
         self, prompts: Sequence[Any] | None = None, completions: Sequence[Any] = (), **columns: Any
@@ -64,13 +66,13 @@ class Reward:
             raise InputError("expected a list of completions, and one prompt for each")
         # TRL also passes things that are no columns, such as its state.
         listed = {name: _column(value) for name, value in columns.items()}
-        listed = {name: own for name, own in listed.items() if len(own) == len(completions)}
+        listed = {name: cells for name, cells in listed.items() if len(cells) == len(completions)}
         return self._rewards(
             [
                 self._sample(
                     index,
                     completion,
-                    {name: own[index] for name, own in listed.items()},
+                    {name: cells[index] for name, cells in listed.items()},
                     "" if prompts is None else _said(prompts[index], "user"),
                 )
                 for index, completion in enumerate(completions)
@@ -88,9 +90,9 @@ class Reward:
         # A chat template may open the reasoning itself, at the prompt's end.
         opened = "<think>" if prompt.rstrip().endswith("<think>") else ""
         text = self._answer_in(opened + _said(completion, "assistant"))
-        if self.__name__.startswith("set_"):
+        if self._of_sets:
             cells = {**cells, "answer_type": cells.get("answer_type") or "Set Answer"}
-        return self._grader.sample(text, cells, f"sample {index}", prompt=prompt, target=target)
+        return self._scorer.sample(text, cells, f"sample {index}", prompt=prompt, target=target)
 
     def _answer_in(self, text: str) -> str:
         """Neither reasoning nor what a tool returned, even where it is cut off."""
@@ -100,19 +102,18 @@ class Reward:
         if not (closing and "<answer>" in before):
             return "" if self._require_tags else text
         tagged = before.rpartition("<answer>")[2].strip()
-        short = tagged and JUDGE_OF[self.__name__] == "set_answer"
-        return f"<answer>{tagged}</answer>" if short else tagged
+        return f"<answer>{tagged}</answer>" if tagged and self._short else tagged
 
     def _rewards(self, samples: Sequence[Sample]) -> list[float | None]:
-        return [*map(self._value, samples, self._grader.grade(samples))]
+        return [*map(self._value, samples, self._scorer.score_samples(samples))]
 
-    def _value(self, sample: Sample, graded: Graded) -> float | None:
-        value = None if graded.failure else graded.values[self.__name__]
+    def _value(self, sample: Sample, result: AnswerResult) -> float | None:
+        value = None if result.failure else result.values[self.__name__]
         if value is not None or self._on_failure == "none":
             return value
-        if graded.failure:
+        if result.failure:
             raise EngineError(
-                f"{sample.row.where} has no reward: the judge failed: {graded.failure}"
+                f"{sample.row.where} has no reward: the judge failed: {result.failure}"
             )
         problem = f"its references have nothing that {self.__name__} counts"
         raise InputError(problem, where=sample.row.where, fix="Choose another measure")
@@ -130,8 +131,8 @@ def _said(turns: Any, role: str) -> str:
     messages = [turns] if isinstance(turns, Mapping) else unpacked(turns)
     if not (isinstance(messages, list) and all(isinstance(m, Mapping) for m in messages)):
         raise InputError(f"expected text or chat messages, found {describe(turns)}")
-    own = [message for message in messages if message.get("role", role) == role]
-    content = own[-1].get("content") if own else None
+    said = [message for message in messages if message.get("role", role) == role]
+    content = said[-1].get("content") if said else None
     if content is None or isinstance(content, str):
         return content or ""
     return "".join(part.get("text") or "" for part in content if part.get("type", "text") == "text")
@@ -167,6 +168,6 @@ def compute_score_batch(
     extras = [None] * len(solution_strs) if extra_infos is None else extra_infos
     rows = enumerate(zip(solution_strs, ground_truths, extras, strict=True))
     samples = [
-        reward._sample(i, text, dict(more or {}), target=own) for i, (text, own, more) in rows
+        reward._sample(i, text, dict(more or {}), target=truth) for i, (text, truth, more) in rows
     ]
     return cast(list[float], reward._rewards(samples))

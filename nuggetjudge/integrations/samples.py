@@ -2,10 +2,10 @@
 
 from collections.abc import Mapping
 from dataclasses import dataclass
-from typing import Any
+from typing import Any, Self
 
-from nuggetjudge.data.answers.reading import parse_answer
-from nuggetjudge.data.io.fields import DOCID, QUERY, TOPIC, Names, Row, unpacked
+from nuggetjudge.data.answers.reading import parse_answer, read_answers
+from nuggetjudge.data.io.fields import DOCID, QUERY, TOPIC, Names, Row, describe, unpacked
 from nuggetjudge.records.errors import InputError, Warnings, some
 from nuggetjudge.records.inputs import Answer
 
@@ -20,7 +20,12 @@ _COLUMNS: dict[str, Names] = {
         *("answers", "answer", "solution", "target"),
     ),
     "answer_type": ("answer_type",),
+    "contexts": ("contexts", "retrieved_contexts", "retrieval_context"),
+    "reference": ("reference", "reference_answer", "expected_output", "ground_truth"),
 }
+_IN_A_RUN: dict[str, Names] = {"gold": ("gold",), "passages": ("passages",)}
+"""In a line of a run file, `answer` is what is judged and `documents` come with it."""
+_REFERENCES = ("nuggets", "passages", "rubric", "criteria", "gold", "answer_type")
 _GOLD_WRAPPERS = ("ground_truth", "target", "text")
 """Those of verl's `reward_model`, of Search-R1 and of SQuAD."""
 
@@ -44,30 +49,61 @@ class Sample:
     """The harness's own reference, whose kind the measures decide."""
     id: str = ""
     """Stands for the topic where no column has it."""
+    record: Mapping[str, Any] | None = None
+    """A line of a run file, which is read instead of `text`."""
+
+    @classmethod
+    def of(
+        cls, answer: object, cells: Mapping[str, Any], where: str, names: Mapping[str, Names]
+    ) -> Self:
+        """From a text or a line of a run file, and further fields."""
+        if not isinstance(answer, str | Mapping):
+            raise InputError(f"expected a text or a dict, found {describe(answer)}", where=where)
+        fields = {**({"answer": answer} if isinstance(answer, str) else answer), **cells}
+        record = {name: value for name, value in fields.items() if name not in _REFERENCES}
+        usual = {
+            field: found for field, found in _IN_A_RUN.items() if names[field] == _COLUMNS[field]
+        }
+        return cls("", Row(fields, where), {**names, **usual}, record=record)
 
     def cell(self, field: str) -> Any:
         return self.row.get(self.names[field])
 
     @property
-    def topic(self) -> str:
-        return self.row.optional_id(self.names["topic_id"]) or self.id or "sample"
+    def has_topic(self) -> bool:
+        return self.row.optional_id(self.names["topic_id"]) is not None
 
     def answer(self, warnings: Warnings) -> Answer:
-        query = self.row.text(self.names["query"]) or self.prompt.strip()
-        row = Row({"topic_id": self.topic, "query": query, "answer": self.text}, self.row.where)
+        topic = self.row.optional_id(self.names["topic_id"]) or self.id or "sample"
+        fields = {"query": self.row.text(self.names["query"]) or self.prompt.strip()}
+        fields |= {name: self.cell(name) for name in ("contexts", "reference")}
+        given = {
+            name: value for name, value in fields.items() if value is not None and len(str(value))
+        }
+        if self.record is not None:
+            answers = read_answers([given | {"topic_id": topic} | {**self.record}], warnings)
+            if len(answers) > 1:
+                raise InputError(
+                    "it holds several answers", where=self.row.where, fix="Use `score`"
+                )
+            return answers[0]
+        if not isinstance(given.get("reference"), str):  # Such as a list of gold answers.
+            given.pop("reference", None)
+        row = Row({"topic_id": topic, "answer": self.text, **given}, self.row.where)
         try:
             return parse_answer(row, "run", warnings)
         except InputError:  # It only looks like JSON. What a model writes must stop nothing.
-            return Answer(run="run", topic=self.topic, query=query, text=row.text(("answer",)))
+            row = Row({**row.values, "answer": ""}, row.where)
+            return parse_answer(row, "run", warnings).model_copy(update={"text": self.text.strip()})
 
-    def records(self, kind: str, cell: object) -> list[dict[str, Any]]:
+    def records(self, kind: str, cell: object, topic: str) -> list[dict[str, Any]]:
         """A cell as the records that the reader of this kind of reference takes."""
         if kind == "gold":
-            return [{"id": self.topic, "answer_type": self.cell("answer_type"), **_gold(cell)}]
+            return [{"id": topic, "answer_type": self.cell("answer_type"), **_gold(cell)}]
         entries = _entries(cell)
         if kind == "passages":
             return [_passage(number, entry) for number, entry in enumerate(entries, 1)]
-        return [{"topic_id": self.topic, "nuggets" if kind == "nuggets" else "criteria": entries}]
+        return [{"topic_id": topic, "nuggets" if kind == "nuggets" else "criteria": entries}]
 
 
 def _entries(cell: object) -> list[Any]:
@@ -75,7 +111,7 @@ def _entries(cell: object) -> list[Any]:
     if not isinstance(value, Mapping):
         return value if isinstance(value, list) else [cell]
     columns = [unpacked(column) for column in value.values()]
-    if all(isinstance(own, list) and len(own) == len(columns[0]) for own in columns):
+    if all(isinstance(c, list) and len(c) == len(columns[0]) for c in columns):
         return [dict(zip(value, cells, strict=True)) for cells in zip(*columns, strict=True)]
     if "text" in value:
         return [value]
@@ -104,7 +140,7 @@ def _gold(cell: object) -> dict[str, Any]:
     )
     if any(isinstance(entry, list) for entry in entries):
         parts = [entry if isinstance(entry, list) else [entry] for entry in entries]
-        return {"answer": [own[0] for own in parts if own], "parts": parts}
+        return {"answer": [aliases[0] for aliases in parts if aliases], "parts": parts}
     return {"answer": value}
 
 

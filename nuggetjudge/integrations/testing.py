@@ -1,10 +1,8 @@
 """Assertions on scores, for pytest or any other test runner."""
 
 from nuggetjudge.comparing.api import compare
-from nuggetjudge.comparing.gate import worst_scores
-from nuggetjudge.comparing.sides import Side
+from nuggetjudge.comparing.runs import ScoredRun, Scoring
 from nuggetjudge.data.io.rows import PathLike
-from nuggetjudge.judges import judge_named
 from nuggetjudge.records.errors import InputError
 from nuggetjudge.records.summary import Mean
 from nuggetjudge.report.comparison import comparison_lines
@@ -38,27 +36,29 @@ def assert_score(
     found = f"{lowest:.4f}"
     if lowest != highest:
         found = f"between {found} and {highest:.4f}, since items are unjudged"
-    side = Side(scores, standing.run, standing.run)
+    scored = Scoring(scores, "").run(standing.run)
     if at_least is not None and not lowest >= at_least - _ROUNDING:
         wanted, sign = f"at least {at_least:g}", 1
     elif at_most is not None and not highest <= at_most + _ROUNDING:
         wanted, sign = f"at most {at_most:g}", -1
     else:
         return
-    lines = [f"{measure} of {side.run} is {found}; wanted {wanted}", *_weakest(side, measure, sign)]
+    lines = [
+        f"{measure} of {scored.run} is {found}; wanted {wanted}",
+        *_weakest(scored, measure, sign),
+    ]
     raise AssertionError("\n".join(map(inert, lines)))
 
 
-def _weakest(side: Side, measure: str, sign: int) -> list[str]:
+def _weakest(scored: ScoredRun, measure: str, sign: int) -> list[str]:
     """The lowest topics, or with a `sign` of -1 the highest."""
-    name = next(n for n, own in side.scores.summary.judges.items() if measure in own.measures)
-    judge = judge_named(name)()
-    at_fault = (sign < 0) == (measure in judge.lower_is_better)
-    worst = worst_scores(side, judge, measure) if at_fault else side.values[measure]
+    name, declared = scored.scores.judge_of(measure).name, scored.scores.measures[measure]
+    at_fault = sign == declared.sign
+    worst = scored.worst(name, declared) if at_fault else scored.values[measure]
     lines = []
     for topic in sorted(worst, key=lambda topic: sign * worst[topic])[:_SHOWN]:
         lines.append(f"  topic {topic}: {worst[topic]:.3f}")
-        own = [j for j in side.judgments if (j.judge, j.topic) == (name, topic)]
+        own = [j for j in scored.judgments if (j.judge, j.topic) == (name, topic)]
         short = [j for j in own if at_fault and j.value != (j.weight > 0)]
         for j in sorted(short, key=lambda j: (j.value or 0, -abs(j.weight)))[:_SHOWN]:
             reason = f" ({j.reason[:100]})" if j.reason else ""

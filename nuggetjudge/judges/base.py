@@ -1,7 +1,7 @@
 """What a judge declares. Every member has a default, so the smallest judge has one method."""
 
 from collections.abc import Iterable, Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property, partial
 from pathlib import Path
 from typing import Any, Literal
@@ -64,6 +64,8 @@ class Judge:
     labelled: bool = True
     """A person can label its items by reading them."""
     reads: Literal["answers", "rankings"] = "answers"
+    part_of: str | None = None
+    """Another judge, whose name in --only also asks for this one where it can run."""
     reference: str | None = None
     """The option that gives what it judges against, such as `nuggets`."""
     ships_references: bool = False
@@ -249,7 +251,7 @@ class Judge:
         """What a person reads to label an item: `asked`, if any, against `text`."""
         found = (case for case in self.cases(answer, inputs) if case.judgment.item == judgment.item)
         case = next(found, None) or Case(judgment, answer.prose, inputs.query(answer))
-        return Case(judgment, case.text, case.query, case.context, asked=judgment.claim)
+        return replace(case, judgment=judgment, asked=judgment.claim)
 
     def _as_labelled(self, case: Case) -> Judgment:
         judgment = case.judgment

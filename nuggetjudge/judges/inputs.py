@@ -1,5 +1,6 @@
 """Read a scoring's inputs as the judges need them."""
 
+from collections.abc import Sequence
 from functools import partial
 from pathlib import Path
 from typing import Any
@@ -12,7 +13,7 @@ from nuggetjudge.judges.process.condense import FOR_THE_CRITIC, PREVIEW, condens
 from nuggetjudge.judges.relevance import RelevanceJudge
 from nuggetjudge.options.score import ScoringOptions
 from nuggetjudge.records.errors import Warnings
-from nuggetjudge.records.inputs import Inputs
+from nuggetjudge.records.inputs import Answer, Inputs, Nugget
 
 _AS_GIVEN = ("topics", "nuggets", "passages", "rubric", "qrels", "search_tools", "columns")
 
@@ -21,6 +22,11 @@ def read_inputs(runs: Source, warnings: Warnings, **options: Any) -> Inputs:
     """Agents' logs are analysed as they are read, since their text may not fit in memory."""
     keep = FOR_THE_CRITIC if options.get("critique") else PREVIEW
     return inputs.read_inputs(runs, warnings, analyse=partial(condensed, keep=keep), **options)
+
+
+def analysed(answer: Answer, question: str, nuggets: Sequence[Nugget]) -> Answer:
+    """One answer, with what the judges need of its log."""
+    return condensed(answer, question, nuggets, PREVIEW)
 
 
 def inputs_for(

@@ -5,7 +5,8 @@ from typing import Annotated, Protocol, TypeAlias
 
 from pydantic import Field
 
-from nuggetjudge.options.base import Flag, Options
+from nuggetjudge.options.base import Flag
+from nuggetjudge.options.slices import SliceOptions
 from nuggetjudge.options.types import Amount, Names, Seed, Unchecked
 
 _GATE = "The gate"
@@ -20,7 +21,7 @@ Scoring: TypeAlias = Annotated[_Scores | str | os.PathLike[str], Unchecked]
 """The result of `score`, or its output folder."""
 
 
-class CompareOptions(Options, command="compare", group="What to compare"):
+class CompareOptions(SliceOptions, command="compare", group="What to compare"):
     a: Annotated[
         Scoring, Flag("The baseline is an output folder, FOLDER:RUN, or a TREC run file.", "A")
     ] = Field(kw_only=False)
@@ -36,10 +37,16 @@ class CompareOptions(Options, command="compare", group="What to compare"):
         ),
     ] = ()
     measure: Annotated[
-        Names, Flag("Compare this measure instead of the headline ones.", "NAME", repeat=True)
+        Names, Flag("Compare this measure, or all, instead of the headline.", "NAME", repeat=True)
     ] = ()
-    seed: Annotated[Seed, Flag("Seed the randomisation test with this number.", "N")] = 0
-    gate: Annotated[bool, Flag("Exit with 4 if B is worse beyond doubt.", group=_GATE)] = False
+    seed: Annotated[Seed, Flag("This has no effect, since no test draws at random.", "N")] = 0
+    gate: Annotated[
+        bool,
+        Flag(
+            "Exit with 4 if B is worse beyond doubt on the ranking measure, or on a --measure.",
+            group=_GATE,
+        ),
+    ] = False
     margin: Annotated[
         Amount | None, Flag("Gate, and tolerate a loss of this size. [default: 0]", "M", _GATE)
     ] = None

@@ -31,6 +31,15 @@ def grouped(pairs: Iterable[tuple[str, str]]) -> dict[str, list[str]]:
     return groups
 
 
+def with_text_values(value: object) -> object:
+    """TOML and Python give `year = 2024` as a number, where the command line gives a text."""
+    if not isinstance(value, Mapping):
+        return value
+    return {
+        key: str(item) if isinstance(item, int | float) else item for key, item in value.items()
+    }
+
+
 def _as_path(value: object) -> object:
     return Path(value) if isinstance(value, os.PathLike) else value
 

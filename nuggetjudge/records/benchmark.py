@@ -103,6 +103,8 @@ class Settings(_WithOptions):
 
     format_version: int = SETTINGS_VERSION
     model: str | None = None
+    engine_object: bool = False
+    """An engine was given in Python, so that no name can select it again."""
     references: dict[Reference, tuple[str, ...]] = {}
     """No paths where it was given as Python data."""
     rubrics: dict[str, str] = {}

@@ -37,12 +37,15 @@ class Difference(Record):
     """To find a difference of this size four times in five. None if there is none."""
     rose: tuple[Move, ...]
     fell: tuple[Move, ...]
+    reading: str = ""
+    """What it means, such as `worse` or `could be chance`. Under a gate it follows the verdict."""
 
 
 class Change(Record):
-    """A nugget, gold part, criterion or citation that one run has more of."""
+    """An item, such as a nugget or a citation, for which one run has more credit."""
 
     kind: str
+    judge: str = ""
     topic: str
     item: str
     text: str
@@ -77,15 +80,21 @@ class GateCheck(Record):
 class RunPair(Record):
     before: str
     after: str
+    slice: dict[str, str] = {}
+    """By column of the input, the value that all its topics have."""
     differences: tuple[Difference, ...]
     gained: tuple[Change, ...] = ()
     lost: tuple[Change, ...] = ()
     reordered: tuple[Reordering, ...] = ()
     """Of retrieval runs: every topic, the most changed first."""
     gate: tuple[GateCheck, ...] = ()
+    also_fell: tuple[GateCheck, ...] = ()
+    """The measures that clearly fell, though the gate was not asked to check them."""
 
 
 class Comparison(Record):
+    """What `compare` returns."""
+
     format_version: int = FORMAT_VERSION
     pairs: tuple[RunPair, ...]
     margin: float | None = None

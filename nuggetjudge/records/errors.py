@@ -50,6 +50,14 @@ class Unspoken(Warnings):
         pass
 
 
+class Unlogged(Warnings):
+    """For a caller that is handed the warnings with each result."""
+
+    def add(self, message: str, *, minor: bool = False) -> None:
+        if not minor and message not in self:
+            self.append(message)
+
+
 def count(number: int, noun: str) -> str:
     return f"{number:,} {noun}{'' if number == 1 else 's'}"
 

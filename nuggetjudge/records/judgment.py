@@ -50,7 +50,7 @@ FLAG_MEANINGS = {
     ALL_UNJUDGED: 'in answers whose citations are all "-1", which score 0 as in NIST\'s tables',
     NO_SCHEMA: "made without a reply schema, which the model refuses or cannot follow",
     NO_QUOTES: "made without quotes, since the provider blocks replies that recite a text",
-    PANEL_SPLIT: "on which the members of the panel disagree; `label` offers them first",
+    PANEL_SPLIT: "on which the members of the panel disagree; `label --disputed` offers them first",
     OUT_OF_STEPS: "that the agent judge had to give when its steps ran out",
     MULTILINGUAL: "made by the multilingual model, since the claim or the text is not in English",
     UNMEASURED: "in a language in which the local judge was never compared with people",

@@ -29,6 +29,8 @@ class Measure:
     """Only full credit counts."""
     by_rule: bool = False
     """It needs no judgment."""
+    of_sets: bool = False
+    """It takes a gold answer of no stated type for a set of answers."""
     from_log: bool = False
     """It has a value only where a run brings a log."""
     benchmark_only: bool = False

@@ -3,15 +3,15 @@
 from collections.abc import Generator, Iterable, Sequence
 from contextlib import suppress
 from itertools import islice
-from typing import TypeVar
+from typing import Any, TypeVar
 
 from nuggetjudge.engines.base import Engine
 from nuggetjudge.judges.base import Rounds
 from nuggetjudge.records.judgment import Judgment
-from nuggetjudge.records.tasks import Classify, Outcome, Usage
+from nuggetjudge.records.tasks import Outcome, Task, Usage
 
 T = TypeVar("T")
-Work = Generator[list[Classify], list[Outcome], T]
+Work = Generator[list[Any], list[Outcome], T]
 
 
 def ask(work: Sequence[Rounds], engine: Engine, repeat: int = 0) -> list[Judgment]:
@@ -22,7 +22,7 @@ def drive(work: Sequence[Work[T]], engine: Engine, repeat: int = 0) -> list[T]:
     finished: dict[int, T] = {}
     outcomes: dict[int, list[Outcome] | None] = dict.fromkeys(range(len(work)))
     while outcomes:
-        waiting: dict[int, list[Classify]] = {}
+        waiting: dict[int, list[Task]] = {}
         for index, received in outcomes.items():
             try:
                 rounds = work[index]
@@ -43,6 +43,6 @@ def estimate(work: Sequence[Work[T]], engine: Engine, repeat: int = 0) -> Usage:
     return engine.estimate(_tasks(first_rounds, repeat))
 
 
-def _tasks(rounds: Iterable[list[Classify]], repeat: int) -> list[Classify]:
+def _tasks(rounds: Iterable[list[Task]], repeat: int) -> list[Task]:
     tasks = [task for tasks in rounds for task in tasks]
     return [task.model_copy(update={"repeat": repeat}) for task in tasks] if repeat else tasks

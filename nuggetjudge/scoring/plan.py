@@ -30,14 +30,9 @@ def traits_of(engine: Engine | None) -> Traits:
     if engine is None:
         return Traits()
     first = getattr(engine, "first", engine)
-    threshold, searches = getattr(engine, "threshold", None), getattr(engine, "searches", False)
+    relations = tuple(first.relations or ())
     return Traits(
-        first.name,
-        engine.llm,
-        first.baseline,
-        threshold,
-        tuple(first.relations or ()),
-        searches,
+        first.name, engine.llm, first.baseline, engine.threshold, relations, engine.searches
     )
 
 
@@ -55,7 +50,7 @@ def plan(
         warnings.add("--measures and --grade-holes are for ranked lists, and these are answers.")
     for judge in judges:
         demanded = judge.name in only if only else judge.is_asked_for(inputs)
-        if only and not demanded:
+        if only and not demanded and (inputs.limits or judge.part_of not in only):
             reason: str | None = "not in the benchmark" if inputs.limits else "not named in --only"
         elif judge.reads != reads:
             reason = f"the runs are {'answers, not ' * (reads == 'answers')}ranked lists"
@@ -71,7 +66,7 @@ def plan(
             problem = f"the judge {judge.name} cannot run: {reason}"
             raise InputError(problem, where=judge.origin)
         else:
-            skipped += [f"{judge.name}: {reason}"] * (judge.reads == reads)
+            skipped += [f"{judge.name}: {reason}"] * (judge.reads == reads and not judge.part_of)
             log.debug("%s: skipped, %s", judge.name, reason)
     if not chosen:
         raise InputError(f"no judge can run ({'; '.join(skipped)})")

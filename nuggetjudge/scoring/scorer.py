@@ -51,6 +51,8 @@ def score_runs(
     # A judge that --judge adds runs beside those that --only names, except under a benchmark.
     only = [*named, *(j.name for j in judges if j.origin and not benchmark)] if named else None
     wanted = [judge for judge in judges if not only or judge.name in only]
+    if only and not benchmark:
+        wanted += [judge for judge in judges if judge.part_of in only and judge not in wanted]
     if benchmark:
         check_judges(benchmark, wanted)
     inputs = _inputs(runs, options, wanted, benchmark, dry_run, warnings)

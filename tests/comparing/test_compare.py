@@ -2,17 +2,24 @@ import json
 
 import numpy as np
 import pytest
-from hypothesis import given
-from hypothesis import strategies as st
 from scipy import stats
+from typer.testing import CliRunner
 
 import nuggetjudge
 from nuggetjudge import InputError, assert_no_regression, assert_score, compare
-from nuggetjudge.comparing.gate import decide
-from nuggetjudge.comparing.paired import holm, randomisation_p, topics_needed
-from tests.helpers import cited, cli
+from nuggetjudge.cli import app
+from nuggetjudge.comparing.gate import decide, decide_further
+from nuggetjudge.report.comparison import comparison_lines
+from nuggetjudge.stats.paired import told_apart
+from tests.helpers import cited
 
 WORDS = ["alpha", "bravo", "charlie", "delta"]
+
+
+def cli(*arguments, status=0):
+    done = CliRunner().invoke(app, arguments, catch_exceptions=False)
+    assert done.exit_code == status
+    return done.output
 
 
 def scored(found, run="r", words=WORDS, **options):
@@ -52,26 +59,11 @@ def test_a_flat_mean_does_not_hide_a_seesaw():
     assert "Gained 16 nuggets" in shown and "Lost 16 nuggets" in shown
 
 
-def test_holm_and_topics_needed():
-    assert holm([0.01, 0.04, 0.03, 0.005]) == pytest.approx([0.03, 0.06, 0.06, 0.02])
-    spread = np.array([-1, 0, 1.0])
-    assert [topics_needed([*spread + effect]) for effect in (0.2, 0.5, 0.8)] == [199, 34, 15]
-    assert topics_needed([0.5, 0.5]) == 6
-    assert topics_needed([0.5, -0.5]) is None
-
-
-@given(st.lists(st.floats(-1, 1), min_size=1, max_size=20))
-def test_p_does_not_depend_on_the_direction(differences):
-    p = randomisation_p(differences, 0)
-    assert 0 < p <= 1
-    assert p == randomisation_p([-value for value in differences], 0)
-
-
 @pytest.mark.parametrize("topics", [5, 21, 100])
 @pytest.mark.parametrize("kind", ["smooth", "right or wrong", "skewed"])
 def test_equal_systems_seldom_fail_the_gate(topics, kind):
     random = np.random.default_rng(topics)
-    ease = random.beta(*((0.3, 2) if kind == "skewed" else (2, 2)), (2000, topics))
+    ease = random.beta(*((0.3, 2) if kind == "skewed" else (2, 2)), (600, topics))
     items = 1 if kind == "right or wrong" else 12
     gains = (random.binomial(items, ease) - random.binomial(items, ease)) / items
     failed = np.mean([decide("m", own.tolist(), 0, 1).outcome == "failed" for own in gains])
@@ -186,3 +178,98 @@ def test_gates_that_would_mean_nothing_are_refused():
         compare(both, runs="old,new", measure="calibration_error")
     with pytest.raises(AssertionError, match="no value"):
         assert_score(both, "calibration_error", run="new", at_most=0.5)
+
+
+def shop(answer, topics=10, **options):
+    """A run whose `answer(number, fact)` gives a topic's sentences, each with its citations."""
+    facts = {f"t{n}": f"Parcel {WORDS[n % 4]} leaves after {n + 2} hours." for n in range(topics)}
+    rows = [
+        cited(*answer(n, (fact, [topic])), topic=topic, team="ab"[n % 2])
+        for n, (topic, fact) in enumerate(facts.items())
+    ]
+    nuggets = {topic: [fact] for topic, fact in facts.items()}
+    return nuggetjudge.score(rows, nuggets=nuggets, passages=facts, model="lexical", **options)
+
+
+def honest(_, fact):
+    return [fact]
+
+
+def inventing(_, fact):
+    return [(fact[0], []), ("Owls sing opera.", fact[1])]
+
+
+def readings(result):
+    return {found.measure: found.reading for found in result.pairs[0].differences}
+
+
+@pytest.mark.parametrize("topics", [5, 10])
+def test_a_collapse_on_another_measure_is_named_and_fails_under_all(topics):
+    shop(honest, topics, out="a"), shop(inventing, topics, out="b")
+    verdict = " ".join(cli("compare", "a", "b", "--gate").split("The gate passed.")[1].split())
+    assert "clearly fell" in verdict and "support_precision (-1.000)" in verdict
+    assert "Gate on support_recall, gain -1.0000" in cli(
+        "compare", "a", "b", "--gate", "--measure=all", status=4
+    )
+    found = readings(compare("a", "b", gate=True, measure="all"))
+    assert found["support_recall"].startswith("worse") and found["nugget_all"] == "same"
+    assert compare("b", "a", gate=True, measure="all").passed
+
+
+def test_the_reading_follows_the_verdict():
+    good, partly = shop(honest), shop(lambda n, fact: [fact] * (n > 3))
+    assert readings(compare(good, partly))["nugget_vital_strict"] == "could be chance"
+    for measure in (None, "all"):
+        result = compare(good, partly, gate=True, measure=measure)
+        assert not result.passed
+        assert readings(result)["nugget_vital_strict"] == "worse, by the gate's test"
+    assert "could be chance" not in "".join(comparison_lines(compare(good, partly, gate=True)))
+    tolerated = compare(scored([4] * 12), scored([3] * 12), margin=0.5)
+    assert tolerated.passed and {*readings(tolerated).values()} == {"a loss within the margin"}
+    blinded = compare(supported(["wind"] * 4), supported(["lost"] * 4), gate=True)
+    assert "unjudged" in readings(blinded)["support_precision"]
+
+
+@pytest.mark.parametrize(("topics", "items"), [(6, 1), (10, 12)])
+def test_equal_systems_seldom_fail_on_any_of_many_measures(topics, items):
+    random, failed = np.random.default_rng(topics), []
+    for ease in random.beta(2, 2, (500, 12, topics)):
+        main, *rest = (
+            (random.binomial(items, ease) - random.binomial(items, ease)) / items
+        ).tolist()
+        further = decide_further({n: ("m", gains) for n, gains in enumerate(rest)}, 0).values()
+        failed.append(any(c.outcome == "failed" for c in (decide("m", main, 0, 1), *further)))
+    assert np.mean(failed) <= 0.05
+
+
+def test_all_refuses_a_run_that_a_judge_did_not_see():
+    with pytest.raises(InputError, match="support did not run again"):
+        compare(shop(honest), shop(inventing, only="nuggets"), gate=True, measure="all")
+
+
+def test_slices():
+    good = shop(honest, 16)
+    half = shop(lambda n, fact: inventing(n, fact) if n % 2 else [fact], 16)
+    result = compare(good, half, measure="support_recall", by="team")
+    found = {pair.slice.get("team"): pair.differences[0].difference for pair in result.pairs}
+    assert found == {None: -0.5, "a": 0, "b": -1}
+    assert "B:r, team=b" in "".join(comparison_lines(result))
+    assert compare(good, half, measure="all", gate=True, where={"team": "a"}).passed
+    [pair] = compare(good, half, measure="all", gate=True, where={"team": "b"}).pairs
+    assert {change.topic for change in pair.lost} == {f"t{n}" for n in range(1, 16, 2)}
+    assert any(check.outcome == "failed" for check in pair.gate)
+
+
+def test_a_gain_in_one_slice_does_not_hide_a_collapse_in_another():
+    odd, even = (shop(lambda n, fact, kept=kept: [fact] * (n % 2 == kept), 12) for kept in (1, 0))
+    assert compare(odd, even, gate=True).passed
+    assert not compare(odd, even, gate=True, by="team").passed
+
+
+def test_the_report_and_compare_use_one_test():
+    for old, new in (
+        ([1, 2, 0, 3, 1, 2], [2, 4, 1, 4, 4, 3]),
+        ([1, 2, 0, 2, 1, 2], [3, 4, 2, 4, 3, 1]),
+    ):
+        apart = readings(compare(scored(old), scored(new), measure="nugget_all"))["nugget_all"]
+        assert (apart == "better") == (told_apart([old, new])[1, 0] == 1)

@@ -131,6 +131,6 @@ def _cited(answer: Answer, found: Sequence[Document]) -> dict[str, Passage]:
         for docid in spellings.get(_key(document), ()):
             pieces.setdefault(docid, []).append(document)
     return {
-        docid: Passage(docid=docid, text="\n\n".join(d.text for d in own), title=own[0].title)
-        for docid, own in sorted(pieces.items())
+        docid: Passage(docid=docid, text="\n\n".join(d.text for d in parts), title=parts[0].title)
+        for docid, parts in sorted(pieces.items())
     }

@@ -6,23 +6,21 @@ from typing import Any
 from nuggetjudge.data.io.fields import DOCID, Row, describe
 from nuggetjudge.data.references.passages import TEXT
 from nuggetjudge.judges.process.condense import FOR_THE_CRITIC, analysed
+from nuggetjudge.options.critique import Texts
 from nuggetjudge.records.errors import InputError
 from nuggetjudge.records.trajectory import Action, Document, Query, Step, Trajectory
-
-Texts = str | Mapping[Any, Any] | Iterable[str | Mapping[str, Any]]
-"""A text, texts by their id, or a list of texts or of dicts with `text` and perhaps `docid`."""
 
 
 def as_documents(given: Texts, where: str) -> list[Document]:
     top = Row({}, where)
     if isinstance(given, Mapping) and not Row(given, where).key(TEXT):
         return [
-            Document(id=str(key), text=top.as_text(own, str(key))) for key, own in given.items()
+            Document(id=str(key), text=top.as_text(text, str(key))) for key, text in given.items()
         ]
     if not isinstance(given, Iterable):
         raise InputError(f"expected texts, found {describe(given)}", where=where)
     listed: Iterable[object] = [given] if isinstance(given, str | Mapping) else given
-    rows = (top.child(own, f"[{n}]", text_as="text") for n, own in enumerate(listed))
+    rows = (top.child(entry, f"[{n}]", text_as="text") for n, entry in enumerate(listed))
     return [
         Document(
             id=row.optional_id((*DOCID, "url")) or "",

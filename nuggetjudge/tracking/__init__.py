@@ -1,0 +1,1 @@
+"""Many scorings over time: each measure's line, and where it really changed."""
