@@ -1,46 +1,126 @@
-"""How much of an answer is pasted from the passages. `rule` is the benchmark's."""
+"""How much of an answer is pasted from the passages, with or without light edits."""
 
-from collections import defaultdict
-from collections.abc import Iterable, Sequence
+from collections import Counter, defaultdict
+from collections.abc import Iterable, Iterator, Sequence
 
 from nuggetjudge.data.io.fields import DOCID
 from nuggetjudge.data.io.rows import Source
 from nuggetjudge.data.references.passages import TEXT, passage_rows, topic_of
 from nuggetjudge.records.errors import Warnings
 from nuggetjudge.records.inputs import Answer
-from nuggetjudge.text.words import words
+from nuggetjudge.text.words import STOP_WORDS, stem, words
 
-_COPIED_RUN = 6
+_VERBATIM = 6
 """So many words in a row that a passage has too are copied."""
+_EDITED, _LEAST_TERMS, _KEPT = 10, 5, 0.66
+"""So is a stretch that shares this many words and terms, which are this share of either text's."""
+_GAP = 3
+_GAPS = ((_GAP, _GAP), (6, 1))
+"""How many terms apart shared terms may stand, in the answer and in the passage.
+
+The second pair finds a stretch that is pasted whole and padded with asides.
+"""
+_LOOKALIKES = str.maketrans(
+    "АВЕКМНОРСТХІЈЅаеорсухіјѕԁһΑΒΕΖΗΙΚΜΝΟΡΤΥΧοαινρ", "ABEKMHOPCTXIJSaeopcyxijsdhABEZHIKMNOPTYXoaivp"
+)
+
+
+class _Verbatim:
+    """A text under the rule of format version 1: runs of six words."""
+
+    def __init__(self, text: str) -> None:
+        self.words = words(text)
+
+    def runs(self) -> Iterator[tuple[str, ...]]:
+        return zip(*(self.words[shift:] for shift in range(_VERBATIM)), strict=False)
+
+    def fingerprints(self) -> set[int]:
+        """Two texts that share none of these share no stretch."""
+        return set(map(hash, self.runs()))
+
+    def copied_from(self, passage: "_Verbatim") -> Iterator[range]:
+        theirs = set(passage.runs())
+        return (range(at, at + _VERBATIM) for at, run in enumerate(self.runs()) if run in theirs)
+
+
+class _Edited(_Verbatim):
+    """Also stretches in which words were dropped, added, replaced or moved."""
+
+    def __init__(self, text: str) -> None:
+        found = words(text.translate(_LOOKALIKES))
+        self.words = [stem(word) for word in found]
+        self.places = [at for at, word in enumerate(found) if word not in STOP_WORDS]
+        self.terms = [self.words[at] for at in self.places]
+
+    def fingerprints(self) -> set[int]:
+        pairs = (zip(self.terms, self.terms[gap:], strict=False) for gap in range(1, _GAP + 1))
+        return super().fingerprints() | {hash(a) ^ hash(b) for near in pairs for a, b in near}
+
+    def copied_from(self, passage: _Verbatim) -> Iterator[range]:
+        assert isinstance(passage, _Edited)
+        yield from super().copied_from(passage)
+        for chain in (c for gaps in _GAPS for c in _chains(self.terms, passage.terms, *gaps)):
+            ours, theirs = self._span({i for i, _ in chain}), passage._span({j for _, j in chain})
+            said, source = self.words[ours], passage.words[theirs]
+            shared = (Counter(said) & Counter(source)).total()
+            if shared >= max(_EDITED, _KEPT * min(len(said), len(source))):
+                yield range(len(self.words))[ours]
+
+    def _span(self, terms: set[int]) -> slice:
+        """From the first of the terms to the last, with the stop words on both ends."""
+        first, after = min(terms), max(terms) + 1
+        start = self.places[first - 1] + 1 if first else 0
+        return slice(start, self.places[after] if after < len(self.places) else None)
+
+
+def _chains(
+    ours: Sequence[str], theirs: Sequence[str], our_gap: int, gap: int
+) -> Iterator[list[tuple[int, int]]]:
+    """Groups of shared terms that stand close together in both texts, in any order."""
+    places = defaultdict(list)
+    for j, term in enumerate(theirs):
+        places[term].append(j)
+    # A term that fills a passage tells nothing, and would make this quadratic.
+    left = {i: set(places[term][:50]) for i, term in enumerate(ours) if term in places}
+    for start, unvisited in left.items():
+        while unvisited:
+            chain = [(start, unvisited.pop())]
+            for i, j in chain:
+                for near in range(i - our_gap, i + our_gap + 1):
+                    if near != i and left.get(near):
+                        joined = left[near].intersection(range(j - gap, j + gap + 1)) - {j}
+                        left[near] -= joined
+                        chain += [(near, other) for other in joined]
+            if len({ours[i] for i, _ in chain}) >= _LEAST_TERMS:
+                yield chain
 
 
 def with_copied_shares(
     answers: Sequence[Answer], passages: Source, warnings: Warnings, rule: int
 ) -> Iterable[Answer]:
-    """Against the topic's passages, cited or not, those of no topic, and all that it cites."""
-    said = [
-        words(" ".join(s.text for s in answer.sentences or () if not s.repeated))
-        for answer in answers
-    ]
-    places: dict[tuple[str, ...], list[tuple[int, int]]] = defaultdict(list)
-    for index, own in enumerate(said):
-        for start, run in enumerate(_runs(own)):
-            places[run].append((index, start))
-    cited = [{citation.docid for citation in answer.citations} for answer in answers]
-    topics, docids = {answer.topic for answer in answers}, set[str]().union(*cited)
-    copied: list[set[int]] = [set() for _ in answers]
+    """Against the topic's passages, cited or not, those of no topic, and all that it cites.
+
+    `rule` is the benchmark's format version.
+    """
+    read = _Verbatim if rule == 1 else _Edited
+    texts, topics, cited = [], [], []
+    holders: dict[int, list[int]] = defaultdict(list)
+    for index, answer in enumerate(answers):
+        texts.append(read(" ".join(s.text for s in answer.sentences or () if not s.repeated)))
+        topics.append(answer.topic)
+        cited.append({citation.docid for citation in answer.citations})
+        for fingerprint in texts[-1].fingerprints():
+            holders[fingerprint].append(index)
+    answered, docids = set(topics), set[str]().union(*cited)
+    copied: list[set[int]] = [set() for _ in texts]
     for parent, row in passage_rows(passages, warnings):
         topic, docid = topic_of(parent), row.id(DOCID)
-        if topic is None or topic in topics or docid in docids:
-            for run in places.keys() & _runs(words(row.text(TEXT))):
-                for index, start in places[run]:
-                    if topic in (None, answers[index].topic) or docid in cited[index]:
-                        copied[index].update(range(start, start + _COPIED_RUN))
-    return [
-        answer.model_copy(update={"copied": len(found) / len(own) if own else None})
-        for answer, own, found in zip(answers, said, copied, strict=True)
-    ]
-
-
-def _runs(said: list[str]) -> Iterable[tuple[str, ...]]:
-    return zip(*(said[shift:] for shift in range(_COPIED_RUN)), strict=False)
+        if topic is None or topic in answered or docid in docids:
+            passage = read(row.text(TEXT))
+            for index in {i for mark in passage.fingerprints() for i in holders.get(mark, ())}:
+                if topic in (None, topics[index]) or docid in cited[index]:
+                    copied[index].update(*texts[index].copied_from(passage))
+    return (
+        answer.model_copy(update={"copied": len(found) / len(text.words) if text.words else None})
+        for answer, text, found in zip(answers, texts, copied, strict=True)
+    )
