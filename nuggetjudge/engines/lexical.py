@@ -1,6 +1,10 @@
 """The baseline: the share of an item's stemmed words that occur in the text."""
 
 from collections.abc import Callable
+from functools import lru_cache
+from itertools import chain
+
+import numpy as np
 
 from nuggetjudge.engines.base import Solver
 from nuggetjudge.engines.matching.grade import grade
@@ -22,7 +26,7 @@ class LexicalEngine(Solver):
     def __init__(self, progress: bool | None = None, cluster: str | None = None) -> None:
         super().__init__(None, progress, cluster)  # Counting words is quicker than looking them up.
 
-    def twin(self) -> Callable[[], Solver]:
+    def recipe(self) -> Callable[[], Solver]:
         return LexicalEngine
 
     def signature(self, rubric: Rubric) -> dict[str, str]:
@@ -38,25 +42,41 @@ class LexicalEngine(Solver):
     def solve(self, task: Classify) -> Outcome:
         if isinstance(task, Generate) and task.gold:
             return tuple(verdicts_of(grade(task.text, task.gold), self.name))
-        pieces = [p for s in sentences(task.text) for p in windows(s, _EVIDENCE_CHARACTERS, 0)]
-        stems = {piece: set(map(stem, words(piece))) for piece in pieces}
-        in_text = set(map(stem, words(task.text)))
+        text = _indexed(task.text)
         verdicts = []
         for item in task.items:
             every = words(item.text)
             wanted = set(map(stem, [word for word in every if word not in STOP_WORDS] or every))
-            found = len(wanted & in_text)
+            found = len(wanted & text.stems)
             label = _label(task.rubric, found / max(len(wanted), 1))
-            best = max(pieces, key=lambda piece: len(wanted & stems[piece]), default=None)
             verdicts.append(
                 Verdict(
                     label=label.name,
                     rater=self.name,
                     reason=f"{found} of its {len(wanted)} words occur in the text",
-                    evidence=best if label.credit else None,
+                    evidence=text.best_piece(wanted) if label.credit else None,
                 )
             )
         return tuple(verdicts)
+
+
+class _Text:
+    def __init__(self, text: str) -> None:
+        self.stems = set(map(stem, words(text)))
+        self._pieces = [p for s in sentences(text) for p in windows(s, _EVIDENCE_CHARACTERS, 0)]
+        self._holders: dict[str, list[int]] = {}
+        for index, piece in enumerate(self._pieces):
+            for found in set(map(stem, words(piece))):
+                self._holders.setdefault(found, []).append(index)
+
+    def best_piece(self, wanted: set[str]) -> str | None:
+        """The first of those that have the most of these stems."""
+        holders = np.fromiter(chain(*(self._holders.get(found, ()) for found in wanted)), int)
+        return self._pieces[np.bincount(holders, minlength=1).argmax()] if self._pieces else None
+
+
+# An answer's batches follow one another, so it is split once for all of them.
+_indexed = lru_cache(maxsize=4)(_Text)
 
 
 def _label(rubric: Rubric, overlap: float) -> Label:
