@@ -5,99 +5,92 @@ from collections import defaultdict
 from collections.abc import Mapping
 from contextlib import suppress
 from pathlib import Path
-from typing import Literal, Unpack
 
 from nuggetjudge.data.io.files import check_writable, write_files
-from nuggetjudge.data.io.rows import Source
 from nuggetjudge.data.output import read_json
 from nuggetjudge.data.references.nugget_files import nugget_file
 from nuggetjudge.data.references.qrels import read_qrels
 from nuggetjudge.data.references.topics import read_topics
 from nuggetjudge.engines import LOCAL, bare_engine, is_llm
-from nuggetjudge.engines.options import Positive, SolverOptions
+from nuggetjudge.engines.cache import cache_root
 from nuggetjudge.extraction import sources
 from nuggetjudge.extraction.corpus import Corpus
-from nuggetjudge.extraction.topics import (
-    DEFAULT_CAP,
-    DEFAULT_STEPS,
-    check_model,
-    extract_topics,
-    llm_work,
-)
+from nuggetjudge.extraction.topics import check_model, estimate_topics, extract_topics
+from nuggetjudge.options.extract import ExtractOptions
+from nuggetjudge.options.function import public
 from nuggetjudge.records.errors import InputError, Warnings, count, some
 from nuggetjudge.records.extraction import FORMAT_VERSION, Extraction, TopicNuggets
 from nuggetjudge.records.tasks import Usage
-from nuggetjudge.scoring.api import check_output
-from nuggetjudge.scoring.ask import estimate
-from nuggetjudge.scoring.calling import command
+from nuggetjudge.results.folder import check_output
 from nuggetjudge.text.language import seems_english
 
 
-@command("extract")
-def extract(
-    *,
-    passages: Source | None = None,
-    reference: Source | None = None,
-    pool: Source | None = None,
-    topics: Source | None = None,
-    qrels: Source | None = None,
-    out: Path | str | None = None,
-    model: str | None = None,
-    kind: Literal["nuggets", "rubric"] = "nuggets",
-    search: bool = False,
-    max_steps: Positive = DEFAULT_STEPS,
-    max_nuggets: Positive = DEFAULT_CAP,
-    min_grade: int = 1,
-    ungraded: Literal["keep", "drop"] = "keep",
-    overwrite: bool = False,
-    dry_run: bool = False,
-    **options: Unpack[SolverOptions],
-) -> Extraction:
+@public(ExtractOptions)
+def extract(options: ExtractOptions) -> Extraction:
     """Make nuggets from `passages`, from `reference` answers, or from a `pool` of runs.
 
     With `search`, `passages` is a corpus in which the model looks for each of the `topics`. `out`
     is JSON Lines unless its name ends in .json, .csv, .tsv or .xlsx.
     """
     warnings = Warnings()
-    check_model(model)
-    answers = pool if reference is None else reference
-    if (passages is None) == (answers is None) or not (reference is None or pool is None):
-        raise InputError("give one source of nuggets", fix="One of --passages, --reference, --pool")
-    if search and (passages is None or topics is None or qrels is not None):
-        raise InputError("--search takes a corpus as --passages, and --topics, and no --qrels")
-    target = None if out is None or dry_run else Path(out).expanduser()
-    if target:
-        check_output(target.parent, [target.name], [passages, answers, topics, qrels])
-        _check_replaceable(target, overwrite)
-    llm = bare_engine(model, options) if is_llm(model, options) else None
-    listed = None if topics is None else read_topics(topics, warnings)
-    queries = None if listed is None else {name: topic.query for name, topic in listed.items()}
-    corpus, found = None, dict[str, sources.Material]()
-    if answers is not None:
-        found = sources.from_answers(answers, pool is not None, warnings)
-    elif passages is not None and search:
-        corpus = Corpus(passages, warnings)
-    elif passages is not None:
-        grades = {} if qrels is None else read_qrels(qrels, warnings)
-        relevance = sources.Relevance(grades, min_grade, ungraded == "keep")
-        found = sources.from_passages(passages, queries, relevance, warnings)
-    materials = _with_queries(found, queries)
-    if dry_run:
-        work = llm_work(materials, max_nuggets, corpus, max_steps)
-        usage = estimate(work, llm) if llm else Usage()
+    target = _checked_target(options)
+    llm = bare_engine(options.model, options) if is_llm(options.model, options) else None
+    model = llm.name if llm else LOCAL
+    materials, corpus = _read(options, warnings)
+    cap = options.max_nuggets
+    if options.dry_run:
+        usage = estimate_topics(materials, llm, cap, corpus) if llm else Usage()
         warnings.add("The estimate is of each topic's first call; later ones depend on its reply.")
-        return Extraction(model=model or LOCAL, topics={}, usage=usage, warnings=tuple(warnings))
-    extracted = extract_topics(materials, llm, options, max_nuggets, corpus, max_steps)
+        return Extraction(model=model, topics={}, usage=usage, warnings=tuple(warnings))
+    extracted = extract_topics(materials, llm, options, cap, corpus, options.max_steps)
     _warn(extracted, bool(llm), warnings)
-    result = Extraction(
-        model=model or LOCAL,
-        topics=extracted,
-        usage=llm.usage if llm else Usage(),
-        warnings=tuple(warnings),
-    )
-    if result.complete and not any(own.nuggets for own in extracted.values()):
+    usage = llm.usage if llm else Usage()
+    result = Extraction(model=model, topics=extracted, usage=usage, warnings=tuple(warnings))
+    if result.complete and not any(topic.nuggets for topic in extracted.values()):
         raise InputError("no topic has a nugget, so nothing is written", fix="See the warnings")
-    return _write(result, target, kind == "rubric", overwrite) if target else result
+    return _write(result, target, options.kind == "rubric", options.overwrite) if target else result
+
+
+def _checked_target(options: ExtractOptions) -> Path | None:
+    """Refuse bad usage before anything is read or spent."""
+    check_model(options.model)
+    given = [options.passages, options.reference, options.pool]
+    if sum(source is not None for source in given) != 1:
+        raise InputError("give one source of nuggets", fix="One of --passages, --reference, --pool")
+    if options.search and (
+        options.passages is None or options.topics is None or options.qrels is not None
+    ):
+        raise InputError("--search takes a corpus as --passages, and --topics, and no --qrels")
+    if options.out is None or options.dry_run:
+        return None
+    target = Path(options.out).expanduser()
+    check_output(target.parent, [target.name], [*given, options.topics, options.qrels])
+    _check_replaceable(target, options.overwrite)
+    return target
+
+
+def _read(
+    options: ExtractOptions, warnings: Warnings
+) -> tuple[dict[str, sources.Material], Corpus | None]:
+    listed = None if options.topics is None else read_topics(options.topics, warnings)
+    queries = None if listed is None else {name: topic.query for name, topic in listed.items()}
+    cache, found = cache_root(options.cache_dir), {}
+    if options.reference is not None:
+        found = sources.from_answers(options.reference, False, warnings)
+    elif options.pool is not None:
+        found = sources.from_answers(options.pool, True, warnings)
+        if any(len(material.passages) > options.max_nuggets for material in found.values()):
+            warnings.add(
+                "The pool has more runs than a topic has nuggets, so only some give to each topic. "
+                "For an even draw, raise --max-nuggets to the number of runs."
+            )
+    elif options.passages is not None and options.search:
+        return _with_queries({}, queries), Corpus(options.passages, warnings, cache)
+    elif options.passages is not None:
+        grades = {} if options.qrels is None else read_qrels(options.qrels, warnings)
+        relevance = sources.Relevance(grades, options.min_grade, options.ungraded == "keep")
+        found = sources.from_passages(options.passages, queries, relevance, warnings, cache)
+    return _with_queries(found, queries), None
 
 
 def _with_queries(
@@ -113,12 +106,12 @@ def _with_queries(
 
 def _warn(topics: Mapping[str, TopicNuggets], by_llm: bool, warnings: Warnings) -> None:
     problems = defaultdict(list)
-    for name, own in topics.items():
-        if own.problem:
-            problems[own.problem].append(name)
+    for name, topic in topics.items():
+        if topic.problem:
+            problems[topic.problem].append(name)
     for problem, names in problems.items():
         warnings.add(f"No nuggets for {count(len(names), 'topic')} ({some(names)}): {problem}.")
-    texts = (" ".join(nugget.text for nugget in own.nuggets) for own in topics.values())
+    texts = (" ".join(nugget.text for nugget in topic.nuggets) for topic in topics.values())
     if not by_llm and not all(map(seems_english, texts)):
         warnings.add("Some text seems not to be English, which alone the local models know.")
 
@@ -143,7 +136,7 @@ def _check_replaceable(target: Path, overwrite: bool) -> None:
 
 def _write(result: Extraction, target: Path, as_rubric: bool, overwrite: bool) -> Extraction:
     _check_replaceable(target, overwrite)  # Again: it may have been edited while the model worked.
-    if not any(own.nuggets for own in result.topics.values()):
+    if not any(topic.nuggets for topic in result.topics.values()):
         return result
     if not result.complete and target.exists() and _would_lose_topics(result, target):
         return result
@@ -158,6 +151,7 @@ def _would_lose_topics(result: Extraction, target: Path) -> bool:
     with suppress(InputError):
         earlier = read_json(log_path(target), Extraction, FORMAT_VERSION).topics
         return any(
-            own.failed and n in earlier and earlier[n].nuggets for n, own in result.topics.items()
+            topic.failed and name in earlier and earlier[name].nuggets
+            for name, topic in result.topics.items()
         )
     return True

@@ -6,10 +6,10 @@ from dataclasses import dataclass
 import numpy as np
 
 from nuggetjudge.engines.local.reader import Models
-from nuggetjudge.extraction.drafts import Draft, finished
+from nuggetjudge.extraction.drafts import Draft, Drafts
 from nuggetjudge.extraction.sources import Material, origin
 from nuggetjudge.extraction.statements import Statement, statements
-from nuggetjudge.records.extraction import Dropped, TopicNuggets
+from nuggetjudge.records.extraction import Dropped
 from nuggetjudge.text.likeness import clash, same_words, share_within, term_set
 
 _MOST_STATEMENTS = 800
@@ -30,10 +30,10 @@ class _Candidate:
         return len({origin(other.passage) for other in (self.statement, *self.agreeing)})
 
 
-def by_agreement(material: Material, cap: int, models: Models) -> TopicNuggets:
+def by_agreement(material: Material, cap: int, models: Models) -> Drafts:
     found = _distinct(material)
     if not found:
-        return finished(material, [], [], cap)
+        return Drafts()
     vectors = np.array([models.read(statement.text).vector for statement in found])
     query = models.read(material.query).vector
     # What all statements share is the question. They agree only if what remains is alike too.
@@ -56,11 +56,11 @@ def by_agreement(material: Material, cap: int, models: Models) -> TopicNuggets:
         if twin := next(twins, None):
             twin.also_in([own.passage.docid])
             dropped.append(Dropped(text=own.text, why="merged"))
-        elif not _entails(own.sentence, own.text, models):
+        elif not _entails(own.quote, own.text, models):
             dropped.append(Dropped(text=own.text, why="unsupported"))
         else:
-            draft = Draft(own.text, own.sentence, [own.passage.docid])
-            draft.also_in([p.docid for p in material.passages.values() if own.sentence in p.text])
+            draft = Draft(own.text, own.quote, [own.passage.docid])
+            draft.also_in([p.docid for p in material.passages.values() if own.quote in p.text])
             chosen.append((best, draft))
     # Where few statements are confirmed, as from one reference, the most relevant half is vital.
     confirmed = [draft for candidate, draft in chosen if candidate.origins > 1]
@@ -69,7 +69,7 @@ def by_agreement(material: Material, cap: int, models: Models) -> TopicNuggets:
         confirmed if len(confirmed) >= len(drafts) / 4 else drafts[: (len(drafts) + 1) // 2]
     ):
         draft.vital = True
-    return finished(material, drafts, dropped, cap)
+    return Drafts(drafts, dropped)
 
 
 def _distinct(material: Material) -> list[Statement]:

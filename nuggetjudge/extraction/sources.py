@@ -3,6 +3,7 @@
 from collections import defaultdict
 from collections.abc import Mapping
 from dataclasses import dataclass, field
+from pathlib import Path
 from urllib.parse import urlsplit
 
 from nuggetjudge.data.answers.prose import with_sentences
@@ -36,7 +37,11 @@ def origin(passage: Passage) -> str:
 
 
 def from_passages(
-    source: Source, queries: Mapping[str, str] | None, relevance: Relevance, warnings: Warnings
+    source: Source,
+    queries: Mapping[str, str] | None,
+    relevance: Relevance,
+    warnings: Warnings,
+    cache_root: Path | None = None,
 ) -> dict[str, Material]:
     found: dict[str, Material] = defaultdict(Material)
     graded_for = defaultdict(list)
@@ -44,7 +49,7 @@ def from_passages(
         for docid in grades:
             graded_for[docid].append(topic)
     below = ungraded = 0
-    for entry in identified_passages(source, warnings):
+    for entry in identified_passages(source, warnings, cache_root):
         docid = entry.passage.docid
         topics = [entry.topic] if entry.topic else graded_for.get(docid, [])
         if not entry.topic and not relevance.qrels:

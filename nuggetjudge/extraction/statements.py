@@ -9,86 +9,143 @@ from nuggetjudge.text.likeness import term_set
 from nuggetjudge.text.spans import sentences
 from nuggetjudge.text.words import STOP_WORDS, words
 
-_LONGEST = 22
-_ASIDE = re.compile(r"\s*(?:\([^()]*\)|\[[^\[\]]*\])|[*`]+")
+_MOST_WORDS = 26
+_AUXILIARY = r"(?:is|are|was|were|has|have|had|can|could|may|might|must|will|should|does|do|did)"
+_ASIDE = re.compile(r"\s*(?:\([^()]*\)|\[[^\[\]]*\])|[*`\x80-\x9f]+")
 _OPENING = re.compile(
-    r"(?:[-–•*#>\s]+|\d{1,2}[.)]\s+|(?:however|also|additionally|in addition|furthermore|moreover|"
-    r"for (?:example|instance)|in fact|therefore|thus|finally|first(?:ly)?|second(?:ly)?|overall|"
-    r"as a result|of course|in general|generally|similarly|meanwhile|instead|basically|indeed|"
-    r"in (?:short|other words|conclusion|summary)|on the other hand|unfortunately|still|plus|"
-    r"ultimately|according to [^,]{1,60}), |(?:and|but|so|yet),? |(?:\w+ ){0,3}(?:stud(?:y|ies)|"
-    r"research|experts?|researchers) (?:\w+ ){1,3}that )+",
+    r"(?:[-–•*#>\s]+|\d{1,2}[.)]\s+|(?:however|also|in addition|furthermore|moreover|again|"
+    r"for (?:example|instance)|in fact|therefore|thus|first|second|third|overall|\w{3,}(?<!ita)ly|"
+    r"as a result|of course|in general|meanwhile|instead|indeed|still|plus|well|yes|now|today|"
+    r"in (?:short|other words|conclusion|summary|contrast|turn)|on the other hand|that said|"
+    r"having said that|nevertheless|nonetheless|likewise|according to [^,]{1,60}), "
+    r"|(?:and|but|so|yet),? |(?:[\w-]+ ){0,5}(?:stud(?:y|ies)|research|experts?|researchers|"
+    r"surveys?|reviews|reports?|evidence|meta-analys[ei]s) (?:\w+ ){1,3}that )+",
     re.IGNORECASE,
 )
-_CONCESSION = re.compile(r"(?:while|although|though|whereas|despite)\b[^,]{5,120}, ", re.IGNORECASE)
-_CLAUSES = re.compile(r", (?:and|but|while|whereas|so) (?=(?:it|they|this|there) )|, but (?=the )")
+_CONCESSION = re.compile(
+    r"(?:while|although|(?:even )?though|whereas|despite|regardless)\b[^,]{5,120}, ", re.IGNORECASE
+)
+_CLAUSES = re.compile(
+    r"; |, (?:and|but|while|whereas|so) (?=(?:it|they|this|there) )"
+    rf"|, (?:and|but|while|whereas) (?=(?:[\w’'-]+ ){{1,4}}{_AUXILIARY} )"
+)
 _LABEL = re.compile(r"^[^:.,]{3,50}: (?=[A-Z\d])")
 _TAIL = re.compile(
-    r"; |, (?:which|who|where|although|though|especially|according to|said|says|however|"
+    r", (?:which|who|where|although|though|especially|according to|said|says|however|"
     r"(?!including)[a-z]+ing (?=\w+ \w))|\s?[—–]\s?(?=[a-z])| - | -- "
 )
-_DETAIL = re.compile(r",? (?:such as|including|because|by \w+ing|in order to|so that|as well as) ")
-_LEANS = re.compile(
+_DETAIL = re.compile(r",? (?:such as|including|by \w+ing|in order to|so that|as well as) ")
+_NO_MAIN_CLAUSE_YET = re.compile(
+    r"(?:if|when|since|as|after|before|once|through|with|in|on|at|by|for|from|to|due)\b[^,]*$",
+    re.IGNORECASE,
+)
+_LEANS_ON_CONTEXT = re.compile(
     r"(?:it|its|this|these|those|that|they|their|them|he|his|she|her|here|such|there|then|both|"
     r"another|other|others|each|what|how|why|who|which|when did|let|see|read|learn|click|find|"
-    r"check|or|because|well|since then|section|figure|table|with|not|sign)\b",
+    r"check|or|because|well|since then|section|figure|table|with|not|sign|the same)\b",
     re.IGNORECASE,
 )
 _NO_FACT = re.compile(
-    r"\b(?:I|[Ww]e|[Oo]ur|[Mm]y|me|us|this (?:article|post|guide|page|video|essay|paper)|"
-    r"[Hh]ere['’]s|the following|below|above|cookies|subscribe|[Cc]opyright)\b|"
-    r"https?:|www\.|[|©?“”\"]|\.\.\.|…"
+    r"\b(?:I|[Mm]y|me|this (?:article|post|guide|page|video|essay|paper)|[Hh]ere['’]s|"
+    r"the following|(?:see|listed|shown|mentioned) (?:below|above)|use cookies|[Ss]ubscribe|"
+    r"[Cc]opyright \d)\b|https?:|www\.|[|©?]|\.\.\.|…"
 )
 _STOPS = (".", "!", "。", "！")
-_VERB = re.compile(r" (?:is|are|was|were|has|have|had|can|may|will|should) \w+ \w+")
+_VERB = re.compile(rf" {_AUXILIARY} \w+ \w+")
 _SET_OFF = re.compile(r"^([^,]{3,60}), (?:which|who|also|an?|the|known|or) [^,]{3,120}, (?=[a-z])")
+_SUBJECT = re.compile(rf"((?:[\w’'-]+ ){{1,5}}?){_AUXILIARY} ")
+_PRONOUN = re.compile(
+    r"(?:(They)|It(?! (?:is|was|can be|may be|seems|appears)\b.*\b(?:to|that)\b)) (?:also )?", re.I
+)
+_TABLE_ROW = re.compile(r"[^:;]{1,120}: [^;]+(?:; [^:;]{1,120}: .+| \([^:]+: [^:]+\)\.)$")
 
 
 @dataclass(frozen=True)
 class Statement:
     text: str
-    sentence: str
-    """As it stands in the passage."""
+    quote: str
+    """The words of the passage that it was made from."""
     passage: Passage
+    heading: str = ""
+    """The nearest one above it."""
 
 
 def statements(passage: Passage) -> Iterator[Statement]:
-    for sentence in sentences(passage.text):
-        for text in _shortened(sentence):
-            yield Statement(text, sentence, passage)
+    heading = passage.title.rpartition(" > ")[2]
+    for line in map(str.strip, passage.text.splitlines()):
+        if line.startswith("#"):
+            heading = line.strip("# ")
+        elif _TABLE_ROW.match(line) and len(line.split()) <= 2 * _MOST_WORDS:
+            text = f"{heading}: {line}" if heading else line
+            yield Statement(text.rstrip("."), line, passage, heading)
+        else:
+            yield from (Statement(*found, passage, heading) for found in _of_paragraph(line))
 
 
-def _shortened(sentence: str) -> Iterator[str]:
+def _of_paragraph(paragraph: str) -> Iterator[tuple[str, str]]:
+    """Each statement with its quote. A pronoun is replaced by the subject just before it."""
+    subject, subject_at, end = "", 0, 0
+    for sentence in sentences(paragraph):
+        start = paragraph.index(sentence, end)
+        end = start + len(sentence)
+        clauses = _clauses(sentence)
+        subject = subject if clauses else ""
+        for clause in clauses:
+            quote_at, pronoun = start, _PRONOUN.match(clause)
+            if pronoun and subject and bool(pronoun[1]) == _is_plural(subject):
+                clause, quote_at = subject + clause[pronoun.end() :], subject_at
+            else:
+                match = None if _LEANS_ON_CONTEXT.match(clause) else _SUBJECT.match(clause)
+                subject, subject_at = match[1] if match else "", start
+            if text := _main_clause(clause):
+                yield text, paragraph[quote_at:end]
+
+
+def _is_plural(subject: str) -> bool:
+    return bool(re.search(r"(?:[^su’']s|people|children|men|staff) $| and ", subject, re.I))
+
+
+def _clauses(sentence: str) -> list[str]:
     if len(sentence) > 700 or _NO_FACT.search(sentence) or _is_heading(sentence):
-        return
+        return []
     text = _SET_OFF.sub(r"\1 ", _LABEL.sub("", " ".join(_ASIDE.sub("", sentence).split())))
-    for pattern in (_OPENING, _CONCESSION):
-        text = text[match.end() :] if (match := pattern.match(text)) else text
+    clauses = []
     for clause in _CLAUSES.split(text):
-        clause = _before(_TAIL, clause, 5)
-        if len(clause.split()) > 14:
-            clause = _before(_DETAIL, clause, 7)
-        clause = clause.strip(" .,;:!。！")
-        fits = len(clause.split()) <= _LONGEST and 2 <= len(term_set(clause)) <= 3 * _LONGEST
-        if (
-            fits
-            and len(words(clause)) >= 4
-            and not _LEANS.match(clause)
-            and words(clause)[-1] not in STOP_WORDS - {"it", "them", "s"}
-        ):
-            yield clause[0].upper() + clause[1:]
+        for pattern in (_OPENING, _CONCESSION, _OPENING):
+            clause = clause[match.end() :] if (match := pattern.match(clause)) else clause
+        clauses.append(clause)
+    return clauses
+
+
+def _main_clause(clause: str) -> str | None:
+    clause = _before(_TAIL, clause, 5)
+    if len(clause.split()) > _MOST_WORDS:
+        clause = _before(_DETAIL, clause, 7)
+    clause = clause.strip(" .,;:!。！")
+    fits = len(clause.split()) <= _MOST_WORDS and 2 <= len(term_set(clause)) <= 3 * _MOST_WORDS
+    if not fits or len(words(clause)) < 4 or _LEANS_ON_CONTEXT.match(clause):
+        return None
+    open_quote = clause.count("“") != clause.count("”") or clause.count('"') % 2
+    if open_quote or words(clause)[-1] in STOP_WORDS - {"it", "them", "s", "may"}:
+        return None
+    return clause[0].upper() + clause[1:]
 
 
 def _before(pattern: re.Pattern[str], text: str, fewest_words: int) -> str:
     heads = (text[: match.start()] for match in pattern.finditer(text))
-    return next((head for head in heads if len(head.split()) >= fewest_words), text)
+    whole = (
+        h for h in heads if len(h.split()) >= fewest_words and not _NO_MAIN_CLAUSE_YET.match(h)
+    )
+    return next(whole, text)
 
 
 def _is_heading(sentence: str) -> bool:
     """Or a caption, or a piece of a menu. Without a full stop, only a verb shows a statement."""
-    if sentence.endswith(":") or sentence.startswith("#"):
+    if sentence.endswith(":"):
         return True
     content = [word for word in sentence.split() if word.lower() not in STOP_WORDS]
     if sum(word[0].isupper() for word in content) > max(0.8 * len(content), 4):
         return True
-    return not (sentence.rstrip("*_)]0123456789[ ").endswith(_STOPS) or _VERB.search(sentence))
+    is_item = sentence.startswith(("- ", "* ", "• "))
+    stopped = sentence.rstrip('*_)]0123456789[ "”').endswith(_STOPS)
+    return not (stopped or is_item or _VERB.search(sentence))

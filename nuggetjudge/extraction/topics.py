@@ -1,37 +1,41 @@
 """Extract for many topics at once, in the way that the model allows."""
 
-from collections.abc import Mapping
+from collections.abc import Iterator, Mapping, Sequence
+from itertools import islice
 
 from nuggetjudge.engines import LEXICAL, LOCAL
 from nuggetjudge.engines.base import Engine
-from nuggetjudge.engines.options import SolverOptions
 from nuggetjudge.engines.workers import cores, map_with_progress
-from nuggetjudge.extraction.agent import by_searching
 from nuggetjudge.extraction.corpus import Corpus
+from nuggetjudge.extraction.drafts import Drafts
+from nuggetjudge.extraction.pooling import draw_evenly
+from nuggetjudge.extraction.replies import ModelFailed
+from nuggetjudge.extraction.searching import search_with_llm
 from nuggetjudge.extraction.sources import Material
-from nuggetjudge.extraction.with_llm import from_passages, or_failure
+from nuggetjudge.extraction.with_llm import draft_with_llm
+from nuggetjudge.options.engine import SolverOptions
+from nuggetjudge.options.extract import DEFAULT_CAP, DEFAULT_STEPS
 from nuggetjudge.records.errors import InputError
 from nuggetjudge.records.extraction import TopicNuggets
-from nuggetjudge.scoring.ask import Work, drive
+from nuggetjudge.records.tasks import Usage
+from nuggetjudge.scoring.ask import Work, drive, estimate
 
-DEFAULT_CAP, DEFAULT_STEPS = 20, 6
 _HITS_WITHOUT_LLM = 20
 
 
-def check_model(model: str | None) -> None:
+def check_model(model: object) -> None:
     if model == LEXICAL:
         raise InputError("the lexical engine cannot extract", fix="Use --model local, or an LLM")
 
 
-def llm_work(
-    materials: Mapping[str, Material], cap: int, corpus: Corpus | None, steps: int
-) -> list[Work[TopicNuggets]]:
-    return [
-        or_failure(
-            by_searching(own, corpus, cap, steps) if corpus else from_passages(own, cap), own
-        )
-        for own in materials.values()
-    ]
+def estimate_topics(
+    materials: Mapping[str, Material],
+    llm: Engine,
+    cap: int = DEFAULT_CAP,
+    corpus: Corpus | None = None,
+) -> Usage:
+    """Of the first calls. Later ones depend on the replies."""
+    return estimate([_with_llm(part, cap, corpus, 1) for part in _parts(materials)], llm)
 
 
 def extract_topics(
@@ -42,22 +46,57 @@ def extract_topics(
     corpus: Corpus | None = None,
     steps: int = DEFAULT_STEPS,
 ) -> dict[str, TopicNuggets]:
+    parts = _parts(materials)
     if llm:
-        return dict(
-            zip(materials, drive(llm_work(materials, cap, corpus, steps), llm), strict=True)
-        )
+        drafted = drive([_with_llm(part, cap, corpus, steps) for part in parts], llm)
+    else:
+        drafted = _without_llm(parts, options, cap, corpus)
+    remaining = iter(drafted)
+    return {name: _finished(material, remaining, cap) for name, material in materials.items()}
+
+
+def _parts(materials: Mapping[str, Material]) -> list[Material]:
+    """A pool's answers are read one by one, so that what one gives depends on no other."""
+    parts = []
+    for material in materials.values():
+        runs = (Material(material.query, {run: p}) for run, p in material.passages.items())
+        parts += runs if material.pooled else [material]
+    return parts
+
+
+def _finished(material: Material, drafted: Iterator[Drafts], cap: int) -> TopicNuggets:
+    parts = [*islice(drafted, len(material.passages) if material.pooled else 1)]
+    # A list that lacks a window or a run would pass for a complete one, so the topic is given up.
+    if failures := [drafts.failure for drafts in parts if drafts.failure]:
+        return TopicNuggets(query=material.query, problem=failures[0], failed=True)
+    if material.pooled:
+        parts = [draw_evenly(dict(zip(material.passages, parts, strict=True)), material.query, cap)]
+    return parts[0].finished(material, cap)
+
+
+def _with_llm(material: Material, cap: int, corpus: Corpus | None, steps: int) -> Work[Drafts]:
+    try:
+        if corpus:
+            return (yield from search_with_llm(material, corpus, cap, steps))
+        return (yield from draft_with_llm(material, cap))
+    except ModelFailed as failure:
+        return Drafts(failure=str(failure) or "the model gave no valid reply")
+
+
+def _without_llm(
+    parts: Sequence[Material], options: SolverOptions, cap: int, corpus: Corpus | None
+) -> list[Drafts]:
     from nuggetjudge.engines.local.reader import load_models
     from nuggetjudge.extraction.local import by_agreement
 
-    for own in materials.values() if corpus else ():
-        hits = corpus.search(own.query, _HITS_WITHOUT_LLM) if corpus else []
-        own.passages = {passage.docid: passage for passage in hits}
+    if corpus:
+        for part in parts:
+            part.passages = {hit.docid: hit for hit in corpus.search(part.query, _HITS_WITHOUT_LLM)}
     models = load_models(options.get("weights"))
-    found = map_with_progress(
-        lambda own: by_agreement(own, cap, models),
-        [*materials.values()],
+    return map_with_progress(
+        lambda part: by_agreement(part, cap, models),
+        parts,
         LOCAL,
         workers=cores(),
         shown=options.get("progress"),
     )
-    return dict(zip(materials, found, strict=True))

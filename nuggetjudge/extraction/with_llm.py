@@ -1,85 +1,76 @@
 """AutoNuggetizer's procedure: windows of passages, a running list, importance, and a cap."""
 
-import json
+from collections import defaultdict
 from collections.abc import Sequence
-from itertools import islice
 
-from nuggetjudge.extraction.drafts import Draft, finished
+from nuggetjudge.extraction.drafts import Draft, Drafts
+from nuggetjudge.extraction.replies import around_quote, numbered, verdicts, without_overlap
 from nuggetjudge.extraction.sources import Material
-from nuggetjudge.records.extraction import Dropped, TopicNuggets
+from nuggetjudge.records.extraction import Reason
 from nuggetjudge.records.inputs import Passage
-from nuggetjudge.records.tasks import Classify, Failure, Generate, Item, Outcome, Verdict
+from nuggetjudge.records.tasks import Classify, Generate, Item, Verdict
 from nuggetjudge.rubrics import builtin_rubric
 from nuggetjudge.scoring.ask import Work
 from nuggetjudge.text.likeness import same_words, share_within
 from nuggetjudge.text.spans import find_quote, sentences, windows
 
 WINDOW = 10
-_AROUND_QUOTE = 200
 _SHARE_FOR_A_SOURCE = 0.6
-
-
-class ModelFailed(Exception):
-    """A list that lacks a window would pass for a whole one, so the topic is given up."""
-
-
-def verdicts(outcome: Outcome) -> list[Verdict]:
-    for result in outcome:
-        if isinstance(result, Failure):
-            raise ModelFailed(result.reason)
-    return [result for result in outcome if isinstance(result, Verdict)]
+_REFUSED: dict[str, Reason] = {"irrelevant": "irrelevant", "unsupported": "unsupported"}
 
 
 class RunningList:
     def __init__(self, material: Material, cap: int) -> None:
-        self.material, self.cap = material, cap
-        self.drafts: list[Draft] = []
-        self._dropped: list[Dropped] = []
-        self._read: list[Passage] = []
+        self.material, self.drafts = material, Drafts()
         self._limit = cap + cap // 2
+        self._read: list[Passage] = []
+        self._seen: dict[str, set[str]] = defaultdict(set)
+        """By document, the sentences that the model has read."""
 
     def read(self, passages: Sequence[Passage]) -> Work[int]:
         """Update the list, and say how many of its nuggets are new."""
-        before = {draft.text for draft in self.drafts}
-        for start in range(0, len(passages), WINDOW):
-            window = passages[start : start + WINDOW]
-            self._read = [*window, *self._read]
-            so_far = json.dumps([draft.text for draft in self.drafts], ensure_ascii=False)
+        before = {draft.text for draft in self.drafts.kept}
+        trimmed = [without_overlap(p, self._seen[p.docid.partition("#")[0]]) for p in passages]
+        trimmed = [passage for passage in trimmed if passage.text]
+        self._read = [*passages, *self._read]
+        for start in range(0, len(trimmed), WINDOW):
             task = Generate(
-                rubric=builtin_rubric("nugget_writing"),
-                text="\n\n".join(f"[{n}] {passage.shown}" for n, passage in enumerate(window, 1)),
+                rubric=builtin_rubric("nugget_adding"),
+                text=numbered(trimmed[start : start + WINDOW]),
                 query=self.material.query,
-                material=(("list_so_far", so_far), ("most_nuggets", str(self._limit))),
+                material=(
+                    ("list_so_far", self.drafts.listed()),
+                    ("most_nuggets", str(self._limit)),
+                ),
                 limit=self._limit,
             )
             (outcome,) = yield [task]
-            # A model that answers "nothing new" with an empty list does not mean to drop all.
-            self.drafts = self._updated(verdicts(outcome), window) or self.drafts
-        return len({draft.text for draft in self.drafts} - before)
+            self._update([entry for entry in verdicts(outcome) if entry.claim])
+        return len({draft.text for draft in self.drafts.kept} - before)
 
-    def _updated(self, entries: Sequence[Verdict], window: Sequence[Passage]) -> list[Draft]:
-        drafts: list[Draft] = []
-        for entry in entries:
-            if not (text := " ".join((entry.claim or "").split())):
+    def _update(self, entries: Sequence[Verdict]) -> None:
+        for entry in sorted(entries, key=lambda entry: entry.label != "remove"):
+            text = " ".join((entry.claim or "").split())
+            earlier = next((d for d in self.drafts.kept if same_words(d.text, text)), None)
+            if entry.label == "remove":
+                if earlier:
+                    self.drafts.drop(earlier, "replaced")
                 continue
-            quotes = {
-                p.docid: q for p in window if (q := find_quote(entry.evidence or "", p.shown))
-            }
-            if twin := next((d for d in drafts if same_words(d.text, text)), None):
-                twin.also_in([*quotes])
-                if twin.text != text:
-                    self._dropped.append(Dropped(text=text, why="merged"))
-            elif earlier := next((d for d in self.drafts if same_words(d.text, text)), None):
-                earlier.also_in([*quotes])
-                drafts += [] if earlier in drafts else [earlier]
-            elif quotes:
-                drafts.append(Draft(text, next(iter(quotes.values())), [*quotes]))
-            elif traced := self._traced(text):
-                drafts.append(traced)
+            draft = self._quoted(text, entry.evidence or "") or self._traced(text)
+            if earlier:
+                self.drafts.merge(draft or Draft(text, ""), earlier)
+            elif not draft:
+                self.drafts.drop(Draft(text, ""), "unsupported")
+            elif len(self.drafts.kept) < 2 * self._limit:  # A model may never remove anything.
+                self.drafts.kept.append(draft)
             else:
-                self._dropped.append(Dropped(text=text, why="unsupported"))
-        self._dropped += [Dropped(text=d.text, why="over_cap") for d in drafts[self._limit :]]
-        return drafts[: self._limit]
+                self.drafts.drop(draft, "over_cap")
+
+    def _quoted(self, text: str, quote: str) -> Draft | None:
+        """A short quote may occur by chance, so the passage with most of the nugget comes first."""
+        found = {p.docid: spelt for p in self._read if (spelt := find_quote(quote, p.shown))}
+        docids = sorted(found, key=lambda d: -share_within(text, self.material.passages[d].shown))
+        return Draft(text, found[docids[0]], docids) if docids else None
 
     def _traced(self, text: str) -> Draft | None:
         """Without a true quote, the likeliest sentence stands in. The check is still to come."""
@@ -92,38 +83,28 @@ class RunningList:
         best = max(candidates, key=lambda draft: share_within(text, draft.quote), default=None)
         return best if best and share_within(text, best.quote) >= _SHARE_FOR_A_SOURCE else None
 
-    def finish(self) -> Work[TopicNuggets]:
+    def check(self) -> Work[Drafts]:
         """One call both checks and weighs ten nuggets, so the check costs no further call."""
-        rubric, waiting = builtin_rubric("nugget_importance"), iter(self.drafts)
+        rubric, drafts = builtin_rubric("nugget_checking"), [*self.drafts.kept]
         tasks = []
-        while batch := list(islice(waiting, rubric.batch_size)):
+        for start in range(0, len(drafts), rubric.batch_size):
+            batch = drafts[start : start + rubric.batch_size]
+            excerpts = [around_quote(d.quote, self.material.passages[d.docids[0]]) for d in batch]
+            shown = (
+                e for e in excerpts if not any(e != other and e in other for other in excerpts)
+            )
+            text = "\n\n".join(dict.fromkeys(shown))
             items = tuple(Item(text=draft.text) for draft in batch)
-            text = "\n\n".join(f'For "{d.text}":\n{self._excerpt(d)}' for d in batch)
             tasks.append(Classify(rubric=rubric, text=text, query=self.material.query, items=items))
-        labels = [verdict.label for outcome in (yield tasks) for verdict in verdicts(outcome)]
-        kept = []
-        for draft, label in zip(self.drafts, labels, strict=True):
+        labels = [verdict.label for outcome in (yield [*tasks]) for verdict in verdicts(outcome)]
+        for draft, label in zip(drafts, labels, strict=True):
             draft.vital = label == "vital"
-            if label == "unsupported":
-                self._dropped.append(Dropped(text=draft.text, why="unsupported"))
-            else:
-                kept.append(draft)
-        return finished(self.material, kept, [*dict.fromkeys(self._dropped)], self.cap)
-
-    def _excerpt(self, draft: Draft) -> str:
-        text = self.material.passages[draft.docids[0]].shown
-        start = text.index(draft.quote)
-        return text[max(0, start - _AROUND_QUOTE) : start + len(draft.quote) + _AROUND_QUOTE]
+            if label in _REFUSED:
+                self.drafts.drop(draft, _REFUSED[label])
+        return self.drafts
 
 
-def from_passages(material: Material, cap: int) -> Work[TopicNuggets]:
-    nuggets = RunningList(material, cap)
-    yield from nuggets.read([*material.passages.values()])
-    return (yield from nuggets.finish())
-
-
-def or_failure(steps: Work[TopicNuggets], material: Material) -> Work[TopicNuggets]:
-    try:
-        return (yield from steps)
-    except ModelFailed as failure:
-        return TopicNuggets(query=material.query, problem=str(failure), failed=True)
+def draft_with_llm(material: Material, cap: int) -> Work[Drafts]:
+    running = RunningList(material, cap)
+    yield from running.read([*material.passages.values()])
+    return (yield from running.check())

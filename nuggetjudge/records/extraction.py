@@ -6,17 +6,18 @@ from nuggetjudge.records.base import Record
 from nuggetjudge.records.inputs import Nugget
 from nuggetjudge.records.tasks import Usage
 
-FORMAT_VERSION = 1
+FORMAT_VERSION = 2
+Reason = Literal["unsupported", "irrelevant", "merged", "replaced", "over_cap"]
 
 
 class Dropped(Record):
     text: str
-    why: Literal["unsupported", "merged", "over_cap"]
+    why: Reason
 
 
 class SearchStep(Record):
     sides: dict[str, str]
-    """Each side of the question that the model named, with its note on the evidence."""
+    """Each aspect of the question that the model named, with its note on the evidence."""
     queries: tuple[str, ...]
     read: tuple[str, ...]
     new_nuggets: int

@@ -46,14 +46,14 @@ def check_quotes(question: Question, corpus: Corpus) -> Work[Question]:
     return question.model_copy(update={"answer": answer})
 
 
-def answer_from_memory(question: Question) -> Work[list[str]]:
+def answer_from_memory(question: Question) -> Work[list[Verdict]]:
     entries = yield from _answer(question, "question_closed_book", question.text, "")
     if unclear := [entry for entry in entries if entry.label == "unclear"]:
         raise Dropped("it cannot stand alone", unclear[0].claim or "")
-    return [entry.claim for entry in entries if entry.label == "answer" and entry.claim]
+    return entries
 
 
-def answer_from_documents(question: Question, corpus: Corpus) -> Work[list[str]]:
+def answer_from_documents(question: Question, corpus: Corpus) -> Work[list[Verdict]]:
     """The verifier reads the quoted passages mixed with others that a search finds."""
     hits = corpus.search(question.text, _HITS.get(question.kind, _USUAL_HITS))
     if question.kind == "set":  # Missing members tend to stand near known ones.
@@ -61,9 +61,10 @@ def answer_from_documents(question: Question, corpus: Corpus) -> Work[list[str]]
         hits += corpus.search(members, _HITS_FOR_MEMBERS)
     docids = sorted({*question.docids, *(hit.docid for hit in hits)})
     text = numbered([corpus[docid] for docid in docids]) or "No passage was found."
-    entries = yield from _answer(question, "question_open_book", text, question.text)
-    if unclear := [entry for entry in entries if entry.label == "ambiguous"]:
-        raise Dropped("the second model finds it ambiguous", unclear[0].claim or "")
+    return (yield from _answer(question, "question_open_book", text, question.text))
+
+
+def _answers(entries: Sequence[Verdict]) -> list[str]:
     return [entry.claim for entry in entries if entry.label == "answer" and entry.claim]
 
 
@@ -76,8 +77,9 @@ def _answer(question: Question, rubric: str, text: str, query: str) -> Work[list
     return verdicts(outcome)
 
 
-def drop_if_known(question: Question, reply: Sequence[str]) -> Work[Question]:
+def drop_if_known(question: Question, entries: Sequence[Verdict]) -> Work[Question]:
     """Without documents, a model must miss over half of what is vital."""
+    reply = _answers(entries)
     if reply and not question.answer:
         raise Dropped("a model answers it without documents", "; ".join(reply))
     given, _ = yield from _compare(question, reply)
@@ -87,7 +89,10 @@ def drop_if_known(question: Question, reply: Sequence[str]) -> Work[Question]:
     return question
 
 
-def drop_unless_agreed(question: Question, reply: Sequence[str]) -> Work[Question]:
+def drop_unless_agreed(question: Question, entries: Sequence[Verdict]) -> Work[Question]:
+    if unclear := [entry for entry in entries if entry.label == "ambiguous"]:
+        raise Dropped("the second model finds it ambiguous", unclear[0].claim or "")
+    reply = _answers(entries)
     if not question.answer:
         if reply:
             raise Dropped("the documents answer it", "; ".join(reply))

@@ -3,12 +3,13 @@
 import math
 from collections import Counter
 from collections.abc import Callable, Iterable, Mapping, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass
 
 from nuggetjudge.engines.base import Engine
 from nuggetjudge.extraction.corpus import Corpus
 from nuggetjudge.extraction.replies import ModelFailed
 from nuggetjudge.records.errors import count, log
+from nuggetjudge.records.tasks import Verdict
 from nuggetjudge.records.testset import KINDS, STAGES, Attempt, Kind, Question, Stage, Yield
 from nuggetjudge.scoring.ask import Work, drive
 from nuggetjudge.testsets import checking
@@ -23,8 +24,9 @@ _NOT_NEEDED = "its kind had enough questions"
 class _Candidate:
     seed: Seed
     question: Question
-    reply: list[str] = field(default_factory=list)
-    """The verifier's latest answer."""
+    from_memory: Sequence[Verdict] = ()
+    from_documents: Sequence[Verdict] = ()
+    """The verifier's two answers."""
 
 
 class Maker:
@@ -66,18 +68,34 @@ class Maker:
                 break  # The budget has run out, or the model cannot do this.
 
     def _run_wave(self, seeds: Sequence[Seed], writer: Engine, verifier: Engine) -> None:
+        """The writer does all its work and then the verifier, so a server swaps models once."""
         corpus = self._corpus
+
+        def written(c: _Candidate) -> Work[None]:
+            c.question = yield from write(c.seed)
+
+        def quotes_checked(c: _Candidate) -> Work[None]:
+            c.question = yield from checking.check_quotes(c.question, corpus)
+
+        def answered_from_memory(c: _Candidate) -> Work[None]:
+            c.from_memory = yield from checking.answer_from_memory(c.question)
+
+        def answered_from_documents(c: _Candidate) -> Work[None]:
+            c.from_documents = yield from checking.answer_from_documents(c.question, corpus)
+
+        def not_known(c: _Candidate) -> Work[None]:
+            c.question = yield from checking.drop_if_known(c.question, c.from_memory)
+
+        def agreed(c: _Candidate) -> Work[None]:
+            c.question = yield from checking.drop_unless_agreed(c.question, c.from_documents)
+
         live = [_Candidate(seed, Question(id="", kind=seed.kind, text="")) for seed in seeds]
-        live = self._run("written", live, writer, lambda c: write(c.seed))
-        live = self._distinct(live)
-        for stage, engine, step in (
-            ("quotes_checked", writer, lambda c: checking.check_quotes(c.question, corpus)),
-            ("needs_documents", verifier, lambda c: checking.answer_from_memory(c.question)),
-            ("needs_documents", writer, lambda c: checking.drop_if_known(c.question, c.reply)),
-            ("confirmed", verifier, lambda c: checking.answer_from_documents(c.question, corpus)),
-            ("confirmed", writer, lambda c: checking.drop_unless_agreed(c.question, c.reply)),
-        ):
-            live = self._run(stage, live, engine, step)
+        live = self._distinct(self._run("written", live, writer, written))
+        live = self._run("quotes_checked", live, writer, quotes_checked)
+        live = self._run("needs_documents", live, verifier, answered_from_memory)
+        live = self._run("confirmed", live, verifier, answered_from_documents)
+        live = self._run("needs_documents", live, verifier, not_known)
+        live = self._run("confirmed", live, verifier, agreed)
         for candidate in live:
             question, needed = candidate.question, self.missing(candidate.seed.kind)
             self._log(candidate, None, Dropped("" if needed else _NOT_NEEDED))
@@ -90,23 +108,19 @@ class Maker:
         stage: Stage,
         live: Sequence[_Candidate],
         engine: Engine,
-        step: Callable[[_Candidate], Work[Question] | Work[list[str]]],
+        step: Callable[[_Candidate], Work[None]],
     ) -> list[_Candidate]:
         """One round for all candidates at once. Those that pass it are returned."""
 
         def passes(candidate: _Candidate) -> Work[bool]:
             try:
-                result = yield from step(candidate)
+                yield from step(candidate)
             except Dropped as dropped:
                 self._log(candidate, stage, dropped)
                 return False
             except ModelFailed as failure:
                 self.failures.append(str(failure))
                 return False
-            if isinstance(result, Question):
-                candidate.question = result
-            else:
-                candidate.reply = result
             return True
 
         passed = drive([*map(passes, live)], engine)

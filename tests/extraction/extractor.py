@@ -1,6 +1,5 @@
 """A stand-in's replies to extraction tasks: each passage's first sentence is a nugget."""
 
-import json
 import re
 
 from tests.standin import Say
@@ -13,9 +12,8 @@ def entry(text, evidence, label):
 def behave(request):
     material = request.material
     if "list_so_far" in material:
-        kept = [entry(text, "", "kept") for text in json.loads(material["list_so_far"])]
         firsts = re.findall(r"^\[\d+\] ([^.\n]+)", material["passages"], re.MULTILINE)
-        return Say({"list": kept + [entry(text, text, "new") for text in firsts]})
+        return Say({"list": [entry(text, text, "new") for text in firsts]})
     if "searches_made" in material:
         step = len(material["searches_made"].splitlines())
         return Say(

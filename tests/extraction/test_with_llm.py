@@ -96,7 +96,7 @@ def test_pooled_nuggets_survive_every_format_and_warn(llm, suffix, kind):
         (made[0].id, '=1+1 is "vital", café', "full"),
         (made[1].id, "-40 degrees is cold", "none"),
     ]
-    assert [j.weight for j in result.judgments] == ([5, 2] if kind == "rubric" else [1, 0.5])
+    assert [j.weight for j in result.judgments] == ([5, 5] if kind == "rubric" else [1, 1])
     assert warned(result, "drawn from the answers of a, b")
     if suffix == "csv":
         assert ",-40" not in Path("n.csv").read_text()

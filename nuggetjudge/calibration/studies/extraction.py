@@ -12,14 +12,14 @@ from nuggetjudge.data.datasets.sets import data_set
 from nuggetjudge.data.inputs import read_inputs
 from nuggetjudge.engines.base import Engine
 from nuggetjudge.extraction.sources import Material, Relevance, from_passages
-from nuggetjudge.extraction.topics import DEFAULT_CAP, check_model, extract_topics, llm_work
+from nuggetjudge.extraction.topics import check_model, estimate_topics, extract_topics
 from nuggetjudge.judges.nuggets import NuggetJudge
 from nuggetjudge.records.calibration import RaterAgreement, Statistic
 from nuggetjudge.records.inputs import Answer, Inputs, Nugget
 from nuggetjudge.records.judgment import Judgment
 from nuggetjudge.records.tasks import Usage
 from nuggetjudge.scoring.aggregate import count_statuses
-from nuggetjudge.scoring.ask import ask, estimate
+from nuggetjudge.scoring.ask import ask
 from nuggetjudge.scoring.cautions import warn_of_flags
 from nuggetjudge.scoring.plan import Assignment
 from nuggetjudge.scoring.scorer import rounds
@@ -45,11 +45,7 @@ class ExtractionStudy(Study):
 
     def estimate(self, engine: Engine) -> Usage:
         self.warnings.add("The estimate is of the first calls alone, before any assigning.")
-        return (
-            estimate(llm_work(self._materials(), DEFAULT_CAP, None, 0), engine)
-            if engine.llm
-            else Usage()
-        )
+        return estimate_topics(self._materials(), engine) if engine.llm else Usage()
 
     def evaluate(self, engine: Engine) -> RaterAgreement:
         found = extract_topics(

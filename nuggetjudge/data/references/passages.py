@@ -10,7 +10,7 @@ from pathlib import Path
 from nuggetjudge.data.documents import SUFFIXES, document_passages, is_document
 from nuggetjudge.data.io.fields import DOCID, QUERY, TOPIC, Names, Row, Shape
 from nuggetjudge.data.io.rows import Source, parts, read_rows
-from nuggetjudge.records.errors import InputError, Warnings, count, some
+from nuggetjudge.records.errors import InputError, Unspoken, Warnings, count, some
 from nuggetjudge.records.inputs import Passage
 from nuggetjudge.text.urls import is_url, page_of
 
@@ -104,15 +104,10 @@ def _is_prose(path: Path) -> bool:
 
 def _is_table(path: Path) -> bool:
     try:
-        _, row = next(_table_rows(path, _Unlogged()))
+        _, row = next(_table_rows(path, Unspoken()))
         return len(row.id(DOCID).split()) == 1 or path.suffix.casefold() != ".txt"
     except (InputError, StopIteration):
         return False
-
-
-class _Unlogged(Warnings):
-    def add(self, message: str) -> None:
-        """A look at a file's start warns of nothing: reading it will."""
 
 
 def _table_rows(source: Source, warnings: Warnings) -> Iterator[tuple[Row, Row]]:
