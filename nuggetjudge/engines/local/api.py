@@ -12,7 +12,7 @@ from nuggetjudge.text.language import ENGLISH, languages
 
 
 def rerank(query: str, texts: Sequence[str], weights: Path | str | None = None) -> list[float]:
-    """How well each text answers the query, as logits from about -11 to 11."""
+    """How well each text answers the query. Only the order means anything."""
     multilingual = languages("\n\n".join([query, *texts])) != {ENGLISH}
     reranker = load_models(multilingual, weights).reranker
     return [best_window(reranker, query, text)[0] for text in texts]

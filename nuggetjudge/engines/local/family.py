@@ -11,7 +11,7 @@ from safetensors.numpy import load_file
 
 from nuggetjudge.engines.local import TRAINED
 from nuggetjudge.engines.local.embeddings import Embedder
-from nuggetjudge.engines.local.models import Entailment, Reranker, has_gpu
+from nuggetjudge.engines.local.models import Deberta, Reranker, has_gpu, load_reranker
 from nuggetjudge.engines.local.weights import ENGLISH, MULTILINGUAL, Family, model_folder
 
 Loaded = TypeVar("Loaded")
@@ -38,14 +38,16 @@ class Models:
 
     @property
     def reranker(self) -> Reranker:
-        return self._once("reranker", lambda folder: Reranker(folder, self._int8))
+        return self._once("reranker", lambda folder: load_reranker(folder, self._int8))
 
     @property
-    def entailment(self) -> Entailment:
-        def load(folder: Path) -> Entailment:
+    def entailment(self) -> Deberta:
+        """Its logits are for full, partial, unsupported and contradicted."""
+
+        def load(folder: Path) -> Deberta:
             stored = load_file(TRAINED / f"{self.family.name}.safetensors")
             adapter = {name: values.astype(np.float32) for name, values in stored.items()}
-            return Entailment(folder, adapter, self._int8)
+            return Deberta(folder, adapter, self._int8)
 
         return self._once("entailment", load)
 

@@ -4,6 +4,14 @@ import math
 
 from nuggetjudge.engines.local.reading import Reading
 
+_CREDIBLE = 0.25
+"""Where the model gives some support less chance than this, matching words count for less."""
+_TERSE_WORDS, _LONG_WORDS = 7, 14
+_OVERLAP = (
+    *("words.anywhere", "words.in_best", "words.pairs"),
+    *("meaning.anywhere", "meaning.in_best", "meaning.worst_word", "meaning.sentence"),
+)
+
 
 def _log_odds(chance: float) -> float:
     chance = min(max(chance, 1e-4), 1 - 1e-4)
@@ -11,6 +19,22 @@ def _log_odds(chance: float) -> float:
 
 
 def features(reading: Reading, multilingual: bool) -> dict[str, float]:
+    """A hedge or a denial repeats every word, so overlap must not outvote the model."""
     full, partial, _, _ = reading.chances
-    values = {"model.full": _log_odds(full), "model.some": _log_odds(full + partial)}
-    return {name: round(value, 4) for name, value in values.items()}
+    credible = min((full + partial) / _CREDIBLE, 1)
+    values = {
+        "model.full": _log_odds(full),
+        "model.some": _log_odds(full + partial),
+        "model.credible": credible,
+        "model.constant": 1.0,
+    }
+    values |= {name: credible * reading.overlap[name] for name in _OVERLAP}
+    values |= {name: reading.overlap[name] for name in ("meaning.missing", "claim.length")}
+    # People ask less of a nugget of a few words, and seldom call it partial.
+    terse = min(max((_LONG_WORDS - reading.words) / (_LONG_WORDS - _TERSE_WORDS), 0), 1)
+    shared = dict(values)
+    values |= {f"terse.{name}": terse * value for name, value in shared.items()}
+    if multilingual:
+        values |= {f"multilingual.{name}": value for name, value in shared.items()}
+    values |= {name: reading.overlap[name] for name in ("number.different", "number.lacking")}
+    return {name: round(value, 4) for name, value in values.items() if value}

@@ -4,6 +4,7 @@ import json
 from collections.abc import Mapping
 from functools import cache
 from pathlib import Path
+from typing import Protocol
 
 import numpy as np
 import onnxruntime
@@ -97,17 +98,20 @@ def token_ids(tokenizer: Tokenizer, premise: str, claim: str, context: str) -> l
     return ids[:MAX_TOKENS]
 
 
-class Entailment(_Encoder):
-    """DeBERTa-v3, with the trained low-rank updates merged in and the trained classifier on top."""
+class Deberta(_Encoder):
+    """DeBERTa-v3. An adapter's low-rank updates are merged in, and its classifier goes on top."""
 
     def __init__(self, folder: Path, adapter: Mapping[str, Array], int8: bool) -> None:
         super().__init__(folder, "deberta.", int8, adapter)
         self._pooler = self.dense("pooler.dense")
-        self._classifier = adapter["classifier.weight"], adapter["classifier.bias"]
+        self._classifier = (
+            (adapter["classifier.weight"], adapter["classifier.bias"])
+            if adapter
+            else self.dense("classifier")
+        )
         self._buckets = _distance_buckets(self.config["position_buckets"])
 
     def logits(self, premise: str, claim: str, context: str = "") -> Array:
-        """For full, partial, unsupported and contradicted."""
         ids = token_ids(self.tokenizer, premise, claim, context)
         buckets = self._buckets[: len(ids), : len(ids)]
         start, end = int(buckets[0, -1]), int(buckets[-1, 0]) + 1
@@ -133,13 +137,27 @@ def _distance_buckets(count: int) -> Array:
     return buckets.clip(0, 2 * count - 1).astype(np.int32)
 
 
-class Reranker(Bert):
+class Reranker(Protocol):
+    def logit(self, query: str, text: str) -> float: ...
+
+
+class _DebertaReranker(Deberta):
+    def logit(self, query: str, text: str) -> float:
+        return float(self.logits(query, text)[0])
+
+
+class _RobertaReranker(Bert):
     def __init__(self, folder: Path, int8: bool) -> None:
-        is_bert = json.loads((folder / "config.json").read_bytes())["model_type"] == "bert"
-        super().__init__(folder, "bert." if is_bert else "roberta.", int8)
-        self._pooler = self.dense("bert.pooler.dense" if is_bert else "classifier.dense")
-        self._classifier = self.dense("classifier" if is_bert else "classifier.out_proj")
+        super().__init__(folder, "roberta.", int8)
+        self._pooler = self.dense("classifier.dense")
+        self._classifier = self.dense("classifier.out_proj")
 
     def logit(self, query: str, text: str) -> float:
         first = self.vectors(self.tokenizer.encode(query, text))[0]
         return float(apply(self._classifier, np.tanh(apply(self._pooler, first)))[0])
+
+
+def load_reranker(folder: Path, int8: bool) -> Reranker:
+    if json.loads((folder / "config.json").read_bytes())["model_type"] == "xlm-roberta":
+        return _RobertaReranker(folder, int8)
+    return _DebertaReranker(folder, {}, int8)

@@ -8,7 +8,7 @@ from itertools import pairwise
 import numpy as np
 from scipy.special import softmax
 
-from nuggetjudge.engines.local.evidence import Alignment, Passage
+from nuggetjudge.engines.local.evidence import Alignment, Passage, size
 from nuggetjudge.engines.local.family import Models
 from nuggetjudge.engines.local.prompt import prompt
 from nuggetjudge.text.quantities import Agreement, Check, Quantity, check, quantities, restate
@@ -26,6 +26,8 @@ class Reading:
     chances: tuple[float, ...]
     """The model's, for full, partial, unsupported and contradicted."""
     overlap: dict[str, float]
+    words: int
+    """The claim's length."""
     evidence: str
     unsupported: tuple[str, ...]
     """The pieces of the claim that are likeliest to be missing, if any is."""
@@ -59,6 +61,7 @@ class Source:
         return Reading(
             tuple(softmax(logits).tolist()),
             _overlap(alignment, checks),
+            size(alignment.claim),
             self.passage.pieces[alignment.chosen[0]].quote,
             self._lacking(claim, alignment, checks),
         )

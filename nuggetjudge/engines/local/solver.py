@@ -2,11 +2,11 @@
 
 import hashlib
 import json
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import replace
 from functools import cache, partial
 from pathlib import Path
-from typing import Any
+from typing import Any, TypeVar
 
 from nuggetjudge.engines.base import Solver
 from nuggetjudge.engines.cache import VerdictCache
@@ -19,9 +19,15 @@ from nuggetjudge.engines.local.reading import Reading, Source
 from nuggetjudge.engines.workers import cores
 from nuggetjudge.records.base import digest
 from nuggetjudge.records.errors import Warnings
-from nuggetjudge.records.judgment import CONTRADICTED, MULTILINGUAL, UNMEASURED, WINDOWED
+from nuggetjudge.records.judgment import (
+    CONTRADICTED,
+    MULTILINGUAL,
+    TRAINED_ON,
+    UNMEASURED,
+    WINDOWED,
+)
 from nuggetjudge.records.rubric import Rubric
-from nuggetjudge.records.tasks import Classify, Item, Outcome, Task, Verdict
+from nuggetjudge.records.tasks import Classify, Failure, Item, Outcome, Task, Verdict
 from nuggetjudge.rubrics import has_own_wording
 from nuggetjudge.text.language import ENGLISH, language, languages
 from nuggetjudge.text.spans import windows
@@ -30,11 +36,17 @@ VERSION = "2"
 MEASURED = frozenset({"en", "de", "es", "fr", "hi", "zh"})
 """The languages in which the judge was compared with people."""
 _CLAIM_CHARACTERS = 600
+Result = TypeVar("Result", bound=Verdict | Failure)
 
 
 @cache
 def _shipped(name: str) -> Any:
     return json.loads((TRAINED / f"{name}.json").read_bytes())
+
+
+@cache
+def _topics(kind: str) -> frozenset[str]:
+    return frozenset(_shipped("topics")[kind])
 
 
 @cache
@@ -46,6 +58,7 @@ class LocalSolver(Solver):
     name = "local"
     tasks = (Classify,)
     relations = ("coverage", "support", "relevance")
+    searches = True
 
     def __init__(
         self,
@@ -80,8 +93,16 @@ class LocalSolver(Solver):
             )
 
     def trained_on(self, rubric: Rubric) -> frozenset[str]:
-        kind = "relevance" if rubric.relation == "relevance" else "claims"
-        return frozenset(_shipped("topics")[kind])
+        return _topics("relevance" if rubric.relation == "relevance" else "claims")
+
+    def answer(self, tasks: Sequence[Task]) -> list[Outcome]:
+        """The topic is no part of what is cached, so its flag is added afterwards."""
+        return [
+            tuple(_flagged(result, {TRAINED_ON: True}) for result in outcome)
+            if task.topic in self.trained_on(task.rubric)
+            else outcome
+            for task, outcome in zip(tasks, super().answer(tasks), strict=True)
+        ]
 
     def recipe(self) -> Callable[[], Solver]:
         return partial(LocalSolver, self._folder)
@@ -121,8 +142,7 @@ class LocalSolver(Solver):
                 )
             measured = {ENGLISH} if task.rubric.relation == "relevance" else MEASURED
             raised = {MULTILINGUAL: multilingual, UNMEASURED: not in_text | {spoken} <= measured}
-            flags = (*verdict.flags, *(flag for flag in raised if raised[flag]))
-            verdicts.append(verdict.model_copy(update={"flags": flags}))
+            verdicts.append(_flagged(verdict, raised))
         return tuple(verdicts)
 
     def _measure(
@@ -153,6 +173,11 @@ class LocalSolver(Solver):
             evidence=window if window and window != task.text.strip() else None,
             probabilities={name: round(chance, 4) for name, chance in probabilities.items()},
         )
+
+
+def _flagged(result: Result, raised: Mapping[str, bool]) -> Result:
+    flags = (*result.flags, *(flag for flag in raised if raised[flag]))
+    return result.model_copy(update={"flags": flags})
 
 
 def claim_language(claim: str, in_text: set[str]) -> str:

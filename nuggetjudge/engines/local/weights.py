@@ -45,10 +45,10 @@ ENGLISH = Family(
         91,
     ),
     Model(
-        "cross-encoder/ms-marco-MiniLM-L6-v2",
-        "233902d25c440f23af6f7d6e94d2946bac0bee0a",
-        "c49fb8776cba108a902fd77d8598e703f9bb32a0556ed442bfe4f1b7f97bbc88",
-        92,
+        "mixedbread-ai/mxbai-rerank-xsmall-v1",
+        "b5c6e9da73abc3711f593f705371cdbe9e0fe422",
+        "9a64d88d5fbebf2d0f69e0f7d6d0bab7f621f815901cc91eaeee032c6d9c5946",
+        150,
     ),
 )
 MULTILINGUAL = Family(

@@ -1,0 +1,84 @@
+"""Run the trained models on pairs that they were not trained on, for the calibration."""
+
+import argparse
+import json
+import random
+from dataclasses import asdict
+from functools import lru_cache
+from pathlib import Path
+
+from nuggetjudge.engines.local.family import load_models
+from nuggetjudge.engines.local.reading import Source
+from training.corpora import Pair, usable
+from training.examples import trained_pairs, twisted
+
+SEED = 2
+SAMPLES = {
+    "english": {
+        "nuggets-2024": 1200,
+        "support-2025": 500,
+        "support-2024": 300,
+        "ragtruth": 300,
+        "realsumm": 400,
+        "factcheck-gpt": 200,
+        "synthetic-cg2c": 100,
+        "argkp": 200,
+        "begin": 200,
+        "summedits": 100,
+    },
+    "multilingual": {
+        "citecheck-zh": 200,
+        "ragtruth": 200,
+        "support-2025": 100,
+        "nuggets-2024": 150,
+        "begin": 100,
+    },
+}
+"""ArgKP, BEGIN and SummEdits are kept out of training whole, to choose the design on."""
+TWISTS = {"english": 0.3, "multilingual": 0.12}
+"""Fresh examples by rule, as a share of those trained on."""
+
+
+def sample(name: str, size: int, trained: list[Pair]) -> list[Pair]:
+    # A trained pair's text is its evidence, so it is known by its claim and a stretch of that.
+    seen: dict[str, list[str]] = {}
+    for pair in trained:
+        seen.setdefault(pair.claim[:25], []).append(pair.text[:40])
+    pairs = [
+        pair
+        for pair in usable(name)
+        if len(pair.claim) <= 600
+        and not any(start in pair.text for start in seen.get(pair.claim[:25], ()))
+    ]
+    random.Random(SEED).shuffle(pairs)
+    if name == "ragtruth":  # Nine in ten of its sentences are backed.
+        backed = [pair for pair in pairs if pair.label == "full"][: size * 2 // 3]
+        pairs = backed + [pair for pair in pairs if pair.label != "full"]
+    return sorted(pairs[:size], key=lambda pair: pair.text)
+
+
+def measure(out: Path) -> None:
+    """It goes on from the last line written."""
+    family = out.name.partition(".")[0]
+    models = load_models(family == "multilingual", None)
+    trained = trained_pairs(out.with_name(f"{family}.json"))
+    pairs = [pair for name, size in SAMPLES[family].items() for pair in sample(name, size, trained)]
+    real = [
+        pair for pair in trained_pairs(out.with_name("english.json")) if pair.source != "twists"
+    ]
+    pairs += twisted(real, SEED, TWISTS[family])
+    done = len(out.read_bytes().splitlines()) if out.exists() else 0
+    source = lru_cache(maxsize=1)(lambda text, language: Source(text, models, language))
+    with out.open("a", buffering=1) as lines:
+        for pair in pairs[done:]:
+            language = "zh" if pair.source == "citecheck-zh" else "en"
+            read = source(pair.text, language).read
+            reading = read(pair.claim, language, pair.query, pair.context)
+            row = {"source": pair.source, "group": pair.group, "label": pair.label}
+            print(json.dumps(row | {"claim": pair.claim, "reading": asdict(reading)}), file=lines)
+
+
+if __name__ == "__main__":
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("out", type=Path, help="FAMILY.readings, beside FAMILY.json")
+    measure(parser.parse_args().out)
