@@ -2,77 +2,66 @@
 
 from collections.abc import Sequence
 from pathlib import Path
-from typing import Unpack
 
 from nuggetjudge.battles.by_reading import ByReading
 from nuggetjudge.battles.by_scores import ByScores
-from nuggetjudge.battles.referee import Referee, RubricFiles
+from nuggetjudge.battles.referee import Referee
 from nuggetjudge.battles.standings import nothing_decided, order_effects, results_of, standings
 from nuggetjudge.data import output
 from nuggetjudge.data.io.files import write_files
-from nuggetjudge.data.io.rows import Source
-from nuggetjudge.engines import is_llm, make_engine
-from nuggetjudge.engines.options import EngineOptions, Positive, Seed
+from nuggetjudge.engines import make_engine
 from nuggetjudge.judges.inputs import read_inputs
 from nuggetjudge.judges.pairwise import PAIRWISE, PROTOCOL
+from nuggetjudge.options.battle import BattleOptions
+from nuggetjudge.options.function import public
+from nuggetjudge.options.reading import ReadingOptions
 from nuggetjudge.records.base import digest
 from nuggetjudge.records.battle import Battle
 from nuggetjudge.records.calibration import Statistic
 from nuggetjudge.records.errors import InputError, Warnings, count, log, some
 from nuggetjudge.records.judgment import OVER_BUDGET, Judgment
+from nuggetjudge.results.folder import check_output
+from nuggetjudge.results.signature import Signature
 from nuggetjudge.scoring.aggregate import count_statuses
-from nuggetjudge.scoring.api import check_output
-from nuggetjudge.scoring.calling import command
 from nuggetjudge.scoring.cautions import warn_of_judgments
-from nuggetjudge.scoring.signature import signature_line
 
 _NO_ORDER = Statistic(value=None, reason="scores do not depend on the order")
 
 
-@command("battle")
-def battle(
-    runs: Source,
-    *,
-    out: Path | str | None = None,
-    topics: Source | None = None,
-    nuggets: Source | None = None,
-    passages: Source | None = None,
-    model: str | None = None,
-    judge_rubric: RubricFiles | None = None,
-    max_pairs: Positive | None = None,
-    seed: Seed = 0,
-    dry_run: bool = False,
-    **options: Unpack[EngineOptions],
-) -> Battle:
+@public(BattleOptions)
+def battle(options: BattleOptions) -> Battle:
     """Judge every pair of runs on every topic, and rate the runs by Bradley-Terry.
 
-    An LLM reads both answers in both orders. Without one, nugget and support scores decide. After
-    a dry run the result has no leaderboard, and its `usage` is the estimate.
+    An LLM reads both answers in both orders. Without one, their scores decide. After a dry
+    run the result has no leaderboard, and its `usage` is the estimate.
     """
-    warnings = Warnings()
-    folder = None if out is None or dry_run else Path(out).expanduser()
+    warnings, max_pairs, seed = Warnings(), options.max_pairs, options.seed
+    references = {name: getattr(options, name) for name in ("topics", "nuggets", "passages")}
+    folder = None if options.out is None or options.dry_run else Path(options.out).expanduser()
     if folder:
-        _check_folder(folder, [runs, topics, nuggets, passages])
-    engine = make_engine(model, options)
-    inputs = read_inputs(runs, warnings, topics=topics, nuggets=nuggets, passages=passages)
+        written = [output.SCORES, output.JUDGMENTS, output.BATTLE]
+        check_output(folder, written, [options.runs, *references.values()])
+    engine, rubrics = make_engine(options.model, options), options.judge_rubric or {}
+    reading = options.narrowed(ReadingOptions).keywords()
+    inputs = read_inputs(options.runs, warnings, **references, **reading)
     if len(inputs.runs) < 2:
         problem = f"a battle needs two runs or more, and there is only {inputs.runs[0]}"
         raise InputError(problem, fix="Give more files, or tell the runs apart by run_id")
     referee: Referee
-    if reads := is_llm(model, options):
-        referee = ByReading(inputs, engine, judge_rubric or {}, options, warnings)
-        if nuggets is not None or passages is not None:
+    if engine.llm:
+        referee = ByReading(inputs, engine, rubrics, options, warnings)
+        if options.nuggets is not None or options.passages is not None:
             warnings.add("An LLM is shown the question and two answers, and no nugget or passage.")
     else:
-        referee = ByScores(inputs, engine, judge_rubric or {}, warnings)
+        referee = ByScores(inputs, engine, rubrics, warnings, options.unjudged)
     log.info("%s: decided by %s", PAIRWISE, referee.decided_by)
     matches = referee.matches(max_pairs, seed)
     contested = [match for match in matches if not match.forfeited]
-    if absent := {(a.run, a.topic) for m in matches for a in (m.own, m.other) if not a.prose}:
+    if absent := {(a.run, a.topic) for m in matches for a in m.answers if not a.prose}:
         losers = some(run for run, _ in absent)
         warnings.add(f"{count(len(absent), 'answer')} empty or missing, so losing: {losers}.")
     drawn = {"pairs": f"{max_pairs}-seed{seed}"} if max_pairs else {}
-    if dry_run:
+    if options.dry_run:
         return _described(referee, [], drawn, usage=referee.estimate(contested))
 
     judgments = referee.decide(contested)
@@ -91,25 +80,17 @@ def battle(
         leaderboard=board,
         counts=count_statuses(judgments),
         usage=engine.usage,
-        **(effects if reads else dict.fromkeys(effects, _NO_ORDER)),
+        **(effects if engine.llm else dict.fromkeys(effects, _NO_ORDER)),
     )
     if folder and nothing_decided(results) and (folder / output.BATTLE).exists():
         log.warning("Nothing was judged, so the earlier results in %s are left whole.", folder)
     elif folder:
         files = {
-            output.SCORES: (f"{r.run}\t{r.topic}\t{r.measure}\t{r.value}\n" for r in rows),
+            output.SCORES: output.score_lines(rows),
             output.JUDGMENTS: output.judgment_lines(judgments),
         }
         write_files(folder, {**files, output.BATTLE: [result.model_dump_json(indent=1), "\n"]})
     return result
-
-
-def _check_folder(folder: Path, sources: Sequence[Source | None]) -> None:
-    check_output(folder, [output.SCORES, output.JUDGMENTS, output.BATTLE], sources)
-    for name, kind in ((output.SUMMARY, "a scoring"), (output.HUMAN, "a study")):
-        if (folder / name).exists():
-            problem = f"it holds {kind}, whose judgments a battle would overwrite"
-            raise InputError(problem, where=str(folder), fix="Choose another --out")
 
 
 def _described(
@@ -123,7 +104,7 @@ def _described(
         "protocol": str(PROTOCOL),
     }
     described = {
-        "signature": {PAIRWISE: signature_line(PAIRWISE, fields), **referee.other_signatures()},
+        "signature": {PAIRWISE: str(Signature(PAIRWISE, fields)), **referee.other_signatures()},
         "decided_by": referee.decided_by,
         "topics": topics,
         "warnings": referee.warnings,

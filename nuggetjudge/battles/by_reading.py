@@ -10,8 +10,8 @@ from nuggetjudge.engines.base import Engine
 from nuggetjudge.engines.llm.attempts import reply_tokens
 from nuggetjudge.engines.llm.client import Client
 from nuggetjudge.engines.llm.prompt import prompt_tokens
-from nuggetjudge.engines.options import EngineOptions
 from nuggetjudge.judges.pairwise import PAIRWISE, Match
+from nuggetjudge.options.engine import EngineOptions
 from nuggetjudge.records.base import digest
 from nuggetjudge.records.errors import InputError, Warnings, count, some
 from nuggetjudge.records.inputs import Inputs
@@ -20,7 +20,7 @@ from nuggetjudge.records.tasks import Usage
 from nuggetjudge.rubrics import builtin_rubric, parse_rubric
 from nuggetjudge.scoring.ask import ask, estimate
 
-_FITS_ANY_MODEL = 2048
+_FITS_ANY_MODEL, _ASSUMED_CONTEXT = 2048, 8192
 
 
 class ByReading(Referee):
@@ -33,7 +33,7 @@ class ByReading(Referee):
         warnings: Warnings,
     ) -> None:
         super().__init__(inputs, engine, warnings)
-        if options.get("cascade") is not None or options.get("head"):
+        if options.cascade is not None or options.head:
             problem = "--cascade and --head do not apply where an LLM compares two answers"
             raise InputError(problem, fix="Leave them out")
         self.options = options
@@ -56,9 +56,12 @@ class ByReading(Referee):
         queries = {topic: answered[topic] - {""} for topic in wanted & answered.keys()}
         for topics, problem in (
             (answered.keys() - wanted, "not in --topics, and left out"),
-            ([t for t, own in queries.items() if not own], "judged without a question (--topics)"),
             (
-                [t for t, own in queries.items() if len(own) > 1],
+                [t for t, asked in queries.items() if not asked],
+                "judged without a question (--topics)",
+            ),
+            (
+                [t for t, asked in queries.items() if len(asked) > 1],
                 "whose question the runs word differently (--topics settles it)",
             ),
         ):
@@ -73,11 +76,11 @@ class ByReading(Referee):
         needs = [
             (match, prompt_tokens(task) * 4 // 3 + reply_tokens(task)) for match, task in tasks
         ]
-        context = self.options.get("context_tokens")
+        context = self.options.context_tokens
         if not context and any(needed > _FITS_ANY_MODEL for _, needed in needs):
-            address = self.options.get("api_base")
+            address = self.options.api_base
             client = Client(self.engine.name, address, timeout=1, context_tokens=None, price=None)
-            context = client.context_tokens
+            context = client.context_tokens or _ASSUMED_CONTEXT
         over = [(match, needed) for match, needed in needs if context and needed > context]
         if over:
             self.warnings.add(
@@ -111,4 +114,4 @@ class ByReading(Referee):
 
 
 def _place(match: Match) -> tuple[str, str, str]:
-    return match.own.topic, match.own.run, match.other.run
+    return match.answer.topic, match.answer.run, match.other.run

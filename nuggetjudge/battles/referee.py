@@ -36,9 +36,9 @@ class Referee(ABC):
             pairs = [(topic, *pair) for pair in combinations(runs, 2)]
             if most:
                 pairs = sorted(nsmallest(most, pairs, key=lambda pair: digest([seed, pair])))
-            for _, own, other in pairs:
-                query = self.inputs.query(answers[own]) or self.inputs.query(answers[other])
-                found.append(Match(answers[own], answers[other], query))
+            for _, run, other in pairs:
+                query = self.inputs.query(answers[run]) or self.inputs.query(answers[other])
+                found.append(Match(answers[run], answers[other], query))
         return found
 
     @abstractmethod

@@ -1,79 +1,49 @@
 """`calibrate`, as Python and the command line both call it."""
 
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Iterable
 from pathlib import Path
-from typing import Annotated, Unpack
-
-from pydantic import Field
 
 from nuggetjudge.calibration.labels.files import compare_files
-from nuggetjudge.calibration.studies import study_named
+from nuggetjudge.calibration.studies import all_studies, study_named
 from nuggetjudge.calibration.studies.base import Setup
 from nuggetjudge.data import output
 from nuggetjudge.data.io.files import write_files
-from nuggetjudge.data.io.rows import Source
-from nuggetjudge.engines import LOCAL, make_engine
+from nuggetjudge.engines import make_engine
+from nuggetjudge.engines.asynchronous import asynchronous
 from nuggetjudge.engines.base import Engine
 from nuggetjudge.engines.llm.budget import Budget
-from nuggetjudge.engines.options import EngineOptions, Names, Positive, Seed
+from nuggetjudge.options.calibrate import CalibrateOptions
+from nuggetjudge.options.function import public
 from nuggetjudge.records.calibration import Calibration
 from nuggetjudge.records.errors import InputError, Warnings
 from nuggetjudge.report.api import page_for
-from nuggetjudge.scoring.api import check_output
-from nuggetjudge.scoring.calling import asynchronous, command
-
-RubricFiles = Mapping[str, Path | str | Sequence[Path | str]]
+from nuggetjudge.results.folder import check_output
 
 
-@command("calibrate")
-def calibrate(
-    study: str | None = None,
-    *,
-    out: Path | str | None = None,
-    human: Source | None = None,
-    judged: Source | None = None,
-    only: Names | None = None,
-    model: Names | None = None,
-    judge_rubric: RubricFiles | None = None,
-    sample: Positive | None = None,
-    repeats: Positive = 1,
-    probes: Annotated[int, Field(ge=0)] | None = None,
-    resamples: Annotated[int, Field(ge=20, le=100_000)] = 1000,
-    seed: Seed = 0,
-    dry_run: bool = False,
-    **options: Unpack[EngineOptions],
-) -> Calibration:
+@public(CalibrateOptions)
+def calibrate(options: CalibrateOptions) -> Calibration:
     """Measure how far a judge agrees with people.
 
     Name a `study` to have each `model`, with each of the rubrics in `judge_rubric`, judge its
     data. Or give two sets of labels, `human` and `judged`. After a dry run the result holds no
     statistics, and its `usage` is the estimate.
     """
-    warnings = Warnings()
+    study, human, judged, warnings = options.study, options.human, options.judged, Warnings()
     if (study is None) == (human is None and judged is None) or (human is None) != (judged is None):
-        raise InputError("name a study, or give both --human and --judged", fix="Not both ways")
-    folder = None if out is None or dry_run else Path(out).expanduser()
+        problem = "name a study, or give both --human and --judged"
+        fix = "Not both ways" if study else f"The studies are {', '.join(all_studies())}"
+        raise InputError(problem, fix=fix)
+    folder = None if options.out is None or options.dry_run else Path(options.out).expanduser()
     if folder:
-        check_output(folder, [output.CALIBRATION, output.REPORT], [human, judged])
-        if study and any((folder / name).exists() for name in (output.SUMMARY, output.BATTLE)):
-            problem = "it holds a scoring or a battle, whose judgments a study would overwrite"
-            raise InputError(problem, where=str(folder), fix="Choose another --out")
+        judgments = [output.JUDGMENTS, output.HUMAN] if study else []
+        check_output(folder, [output.CALIBRATION, output.REPORT, *judgments], [human, judged])
     if human is not None and judged is not None:
-        if sample or repeats > 1 or probes:
-            raise InputError(
-                "--sample, --repeats and --probes need a study, since they ask a model"
-            )
-        findings = compare_files(human, judged, only or (), resamples, seed, warnings)
+        only = options.only or ()
+        findings = compare_files(human, judged, only, options.resamples, options.seed, warnings)
     else:
         kind = study_named(study or "")
-        rubrics = {
-            judge: [str(path) for path in ([paths] if isinstance(paths, str | Path) else paths)]
-            for judge, paths in (judge_rubric or {}).items()
-        }
-        engines = _engines(model, options)
-        setup = Setup(engines, options, rubrics, sample, repeats, probes, resamples, seed, warnings)
-        findings = kind(setup).run(dry_run)
-    result = findings.calibration(study, resamples, seed, warnings)
+        findings = kind(Setup(_engines(options), options, warnings)).run(options.dry_run)
+    result = findings.calibration(study, options.resamples, options.seed, warnings)
     if folder:
         files: dict[str, Iterable[str]] = {
             name: output.judgment_lines(judgments) for name, judgments in findings.judgments.items()
@@ -86,9 +56,9 @@ def calibrate(
 acalibrate = asynchronous(calibrate)
 
 
-def _engines(models: Sequence[str] | None, options: EngineOptions) -> list[Engine]:
-    budget = Budget(options.get("max_cost"))
-    names: list[str | None] = [*models] if models else [None]
-    if options.get("cascade") is not None:
-        names.append(LOCAL)  # Alone too, which shows what lower thresholds would give.
-    return [make_engine(name, options, budget) for name in dict.fromkeys(names)]
+def _engines(options: CalibrateOptions) -> list[Engine]:
+    budget = Budget(options.max_cost)
+    models = [*options.model] if isinstance(options.model, tuple) and options.model else [None]
+    if options.cascade is not None:
+        models.append(options.cascade_from)  # Alone too, to show what lower thresholds would give.
+    return [make_engine(model, options, budget) for model in dict.fromkeys(models)]

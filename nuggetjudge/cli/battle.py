@@ -1,49 +1,23 @@
-from pathlib import Path
-from typing import Annotated
-
 import typer
-from typer import Argument, Option
 
-from nuggetjudge.cli import common
+from nuggetjudge.cli.common import INCOMPLETE, require_out
+from nuggetjudge.cli.flags import command
+from nuggetjudge.options.battle import BattleOptions
 
 
-@common.with_options(common.ENGINE)
-def battle(
-    context: typer.Context,
-    runs: Annotated[list[Path], Argument(metavar="RUN...", help="Files or folders of answers.")],
-    out: common.Out = None,
-    topics: common.Topics = None,
-    nuggets: Annotated[
-        list[Path] | None, Option(metavar="FILE", help="Without an LLM: decide by coverage.")
-    ] = None,
-    passages: Annotated[
-        list[Path] | None, Option(metavar="FILE", help="Without an LLM: decide by support.")
-    ] = None,
-    model: Annotated[
-        str | None,
-        Option(
-            "--model", metavar="MODEL", help="local (the default), lexical, or a litellm model."
-        ),
-    ] = None,
-    judge_rubric: common.JudgeRubric = None,
-    max_pairs: Annotated[
-        int | None, Option(metavar="N", help="Draw N pairs of runs a topic. [default: all]")
-    ] = None,
-    seed: Annotated[int | None, Option(metavar="N", help="For that draw. [default: 0]")] = None,
-    dry_run: common.DryRun = None,
-) -> None:
+@command(BattleOptions)
+def battle(options: BattleOptions) -> None:
     """Judge runs in pairs, and rate them by Bradley-Terry."""
-    from nuggetjudge.battles.api import battle as run_battle
+    import nuggetjudge
     from nuggetjudge.report.battle import battle_lines
     from nuggetjudge.report.leaderboard import dry_run_lines
     from nuggetjudge.report.terminal import show
 
-    options = common.keywords(context, "runs")
-    folder, dry = common.out_and_dry_run("battle", options)
-    result = run_battle(runs, **options)
-    if dry:
+    require_out(options.out, options.dry_run)
+    result = nuggetjudge.battle.run(options)
+    if options.dry_run:
         show(*dry_run_lines(result.usage))
         return
-    show(*battle_lines(result), f"Output folder: {folder}")
+    show(*battle_lines(result), f"Output folder: {options.out}")
     if not result.complete:
-        raise typer.Exit(common.INCOMPLETE)
+        raise typer.Exit(INCOMPLETE)

@@ -1,22 +1,20 @@
-from typing import Annotated, Literal
-
 import typer
 
-from nuggetjudge.cli import common
+from nuggetjudge.cli.common import BAD_INPUT
+from nuggetjudge.cli.flags import command
+from nuggetjudge.options.data import DataOptions
 from nuggetjudge.records.errors import InputError, Warnings, some
 
 
-def data(
-    action: Annotated[Literal["list", "download", "verify"], typer.Argument()] = "list",
-    names: Annotated[list[str] | None, typer.Argument(metavar="[NAME]...")] = None,
-    cache_dir: common.CacheDir = None,
-) -> None:
+@command(DataOptions)
+def data(options: DataOptions) -> None:
     """List, download or verify the public data sets, and see whom to credit."""
     from nuggetjudge.calibration.studies import all_data_sets
     from nuggetjudge.data.datasets.sets import data_set, obtain
+    from nuggetjudge.engines.cache import cache_root
     from nuggetjudge.report.terminal import paragraph, show
 
-    root = common.cache_folder(cache_dir)
+    action, names, root = options.action, options.names, cache_root(options.cache_dir)
     if action == "download" and not names:
         raise InputError("name the sets to download", fix="`nuggetjudge data` lists them")
     sound = True
@@ -41,4 +39,4 @@ def data(
         show(f"{name}: {state}; {verdict}")
         sound &= not changed and not (names and len(missing) == total)
     if not sound:
-        raise typer.Exit(common.BAD_INPUT)
+        raise typer.Exit(BAD_INPUT)

@@ -13,6 +13,11 @@ PAIRWISE = "pairwise"
 PROTOCOL = 1
 """Raise it with any change to judging or rating that can change a number."""
 RUN_FIRST, OTHER_FIRST = ORDERS = ("run_first", "other_first")
+MERIT = ((2, ("nugget_weighted", "completeness")), (1, ("support_recall", "faithfulness")))
+"""What decides without an LLM: each weight goes to the first of its measures that can be had.
+
+The weights were set beforehand, and never fitted.
+"""
 _ITEMS = (Item(text="A against B"),)
 
 
@@ -27,23 +32,27 @@ def outcome(lead: float, tie_within: float = 0) -> tuple[str, float]:
 class Match:
     """Two answers to one topic, in the order of their runs' names."""
 
-    own: Answer
+    answer: Answer
     other: Answer
     query: str
 
     @property
+    def answers(self) -> tuple[Answer, Answer]:
+        return self.answer, self.other
+
+    @property
     def texts(self) -> tuple[str, str]:
-        return self.own.text.strip(), self.other.text.strip()
+        return self.answer.text.strip(), self.other.text.strip()
 
     def blanks(self) -> list[Judgment]:
         """One for each order."""
         hashed = None if self.forfeited else content_hash(*self.texts)
         return [
             Judgment(
-                run=self.own.run,
+                run=self.answer.run,
                 other_run=self.other.run,
                 item=self.other.run,
-                topic=self.own.topic,
+                topic=self.answer.topic,
                 judge=PAIRWISE,
                 status="unavailable",
                 rater="none",
@@ -55,20 +64,19 @@ class Match:
 
     @property
     def forfeited(self) -> bool:
-        return bool(no_answer(self.own) or no_answer(self.other))
+        return bool(no_answer(self.answer) or no_answer(self.other))
 
     def by_rule(self) -> list[Judgment]:
         """No answer loses to any answer, and ties with no answer."""
-        faults = {answer.run: no_answer(answer) for answer in (self.own, self.other)}
+        faults = {answer.run: no_answer(answer) for answer in self.answers}
         reason = "; ".join(f"{run}: {fault}" for run, fault in faults.items() if fault)
-        lead = bool(faults[self.other.run]) - bool(faults[self.own.run])
+        lead = bool(faults[self.other.run]) - bool(faults[self.answer.run])
         return [blank.labelled(*outcome(lead), RULE, reason=reason) for blank in self.blanks()]
 
     def tasks(self, rubric: Rubric) -> list[Classify]:
-        own, other = self.texts
         return [
             Compare(rubric=rubric, texts=texts, query=self.query, items=_ITEMS)
-            for texts in ((own, other), (other, own))
+            for texts in (self.texts, self.texts[::-1])
         ]
 
     def ask(self, rubric: Rubric) -> Generator[list[Classify], list[Outcome], list[Judgment]]:

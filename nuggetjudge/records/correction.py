@@ -37,6 +37,9 @@ class CorrectedRun(Record):
     """From the same labels, without the judge's help."""
     more_labels: int | None
     """How many more the wanted width needs."""
+    lowest: float | None = None
+    highest: float | None = None
+    """With `lowest`, what the items that nobody can label leave possible, if there are any."""
 
 
 class Correction(Record):

@@ -193,7 +193,7 @@ def test_the_study_reproduces_the_stored_llm_and_a_judge_of_length_is_its_baseli
         a, b = (len(request.material[f"answer {side}"].split()) for side in "AB")
         return Say(request.verdicts("tie" if a == b else "A" if a > b else "B"))
 
-    baselines = CrowdStudy(Setup(resamples=50)).baselines()
+    baselines = CrowdStudy(Setup()).baselines()
     assert round(baselines["stored_llm"].labels.agreement.value, 2) == 0.60
     assert (baselines["stored_llm"].labels.n, baselines["length"].labels.n) == (1131, 1352)
     server.behave = more_words

@@ -4,10 +4,8 @@ from collections import defaultdict
 from collections.abc import Mapping, Sequence
 from pathlib import Path
 from statistics import fmean
-from typing import Annotated
 
 import numpy as np
-from pydantic import Field
 
 from nuggetjudge.calibration.correction.population import Population
 from nuggetjudge.calibration.correction.sampling import RECOMMENDED_SIZE, read_sample
@@ -16,11 +14,12 @@ from nuggetjudge.calibration.labels.sources import read_label_sets
 from nuggetjudge.data.io.files import write_files
 from nuggetjudge.data.io.rows import Source
 from nuggetjudge.data.labels import peoples_files
+from nuggetjudge.options.calibrate import CorrectOptions
+from nuggetjudge.options.function import public
 from nuggetjudge.records.calibration import Statistic
 from nuggetjudge.records.correction import CorrectedRun, Correction, Sample, SampledItem
 from nuggetjudge.records.errors import InputError, Warnings, count, some
 from nuggetjudge.results.scores import Scores
-from nuggetjudge.scoring.calling import command
 from nuggetjudge.stats.ppi import estimate, labels_needed, within_bounds
 
 CORRECTED = "corrected.json"
@@ -29,19 +28,15 @@ _Labels = Sequence[tuple[SampledItem, Sequence[float]]]
 """Each item with the credits that its raters gave."""
 
 
-@command("correct")
-def correct(
-    folder: Path | str,
-    *,
-    labels: Source | None = None,
-    width: Annotated[float, Field(gt=0, le=1)] = 0.1,
-) -> Correction:
+@public(CorrectOptions)
+def correct(options: CorrectOptions) -> Correction:
     """Correct an output folder's scores with people's labels, and write `corrected.json` there.
 
     `labels` defaults to those of the labelling page and of the sheets that `sample` wrote.
     `width` is that of the wanted interval.
     """
-    folder, warnings = Path(folder), Warnings()
+    folder, warnings = Path(options.folder).expanduser(), Warnings()
+    labels, width = options.labels, options.width
     scores, drawn = Scores.load(folder), read_sample(folder)
     redraw = f"Label one with `nuggetjudge label {folder}`"
     if drawn is None:
@@ -58,10 +53,13 @@ def correct(
         raise InputError("no item has a label yet", where=str(folder), fix=redraw)
     source = peoples_files(folder) if labels is None else labels
     by_run = _sampled_labels(source, folder, drawn, warnings)
-    runs = [
-        _correct_run(run, by_run[run], population, scores.value(drawn.measure, run), width)
-        for run in population.runs
-    ]
+    runs = [_correct_run(run, by_run[run], population, scores, width) for run in population.runs]
+    for run in (run for run in runs if run.lowest != run.highest):
+        warnings.add(
+            f"{run.run}: some items lack a text, so nobody can label them (--unjudged "
+            f"{scores.summary.unjudged}). They leave its corrected score anywhere from "
+            f"{run.lowest:.3f} to {run.highest:.3f}."
+        )
     if few := [run.run for run in runs if run.labels < min(RECOMMENDED_SIZE, run.items)]:
         warnings.add(
             f"Too few labels for {some(few)}: below {RECOMMENDED_SIZE} a run, the interval may "
@@ -112,28 +110,38 @@ def _sampled_labels(
 
 
 def _correct_run(
-    run: str, sampled: _Labels, population: Population, judge: float | None, width: float
+    run: str, sampled: _Labels, population: Population, scores: Scores, width: float
 ) -> CorrectedRun:
-    own = population.runs[run]
+    items, policy = population.runs[run].judgments, scores.summary.unjudged
     labelled = [(item, credits) for item, credits in sampled if credits]
-    facts = {"run": run, "labels": len(labelled), "items": len(own.judgments), "judge": judge}
-    if not own.judgments:
-        corrected = alone = Statistic(value=0, low=0, high=0)
-        more: int | None = 0
-    elif len(labelled) < min(_FEWEST_LABELS, len(own.judgments)):
-        corrected = alone = Statistic(value=None, reason=f"fewer than {_FEWEST_LABELS} labels")
-        more = None
-    else:
-        places = {(j.topic, j.item): index for index, j in enumerate(own.judgments)}
-        answered = len(labelled) / len(sampled)
-        helped, plain = estimate(
-            own.shares,
-            population.predictions(run),
-            np.array([places[item.topic, item.item] for item, _ in labelled]),
-            np.array([item.probability * answered for item, _ in labelled]),
-            np.array([fmean(map(population.counted, credits)) for _, credits in labelled]),
-        )
-        corrected, alone = within_bounds(helped, plain, float(own.shares.sum()))
-        more = labels_needed(own.shares, len(labelled), helped.margin, width / 2) - len(labelled)
-    fields = facts | {"corrected": corrected, "human_only": alone, "more_labels": more}
-    return CorrectedRun.model_validate(fields)
+    floor = population.floor(run, policy)
+    fields: dict[str, object] = {"run": run, "labels": len(labelled), "items": len(items)}
+    fields["judge"] = scores.value(population.measure, run)
+
+    def settled(score: Statistic, more: int | None = None) -> CorrectedRun:
+        found = {"corrected": score, "human_only": score, "more_labels": more}
+        return CorrectedRun.model_validate(found | fields)
+
+    if floor.value is None:
+        return settled(Statistic(value=None, reason=floor.reason))
+    if not items:
+        fields |= {"lowest": floor.lowest, "highest": floor.highest}
+        return settled(Statistic(value=floor.value, low=floor.value, high=floor.value), 0)
+    if len(labelled) < min(_FEWEST_LABELS, len(items)):
+        return settled(Statistic(value=None, reason=f"fewer than {_FEWEST_LABELS} labels"))
+    places = {(j.topic, j.item): index for index, j in enumerate(items)}
+    evidence = (
+        population.predictions(run),
+        np.array([places[item.topic, item.item] for item, _ in labelled]),
+        np.array([item.probability * len(labelled) / len(sampled) for item, _ in labelled]),
+        np.array([fmean(map(population.counted, credits)) for _, credits in labelled]),
+    )
+    shares = population.shares(run, policy)
+    helped, plain = estimate(shares, *evidence)
+    corrected, fields["human_only"] = within_bounds(helped, plain, float(shares.sum()))
+    if gap := (floor.highest or 0) - (floor.lowest or 0):
+        zeroed = population.shares(run, "zero")
+        lowest = within_bounds(*estimate(zeroed, *evidence), float(zeroed.sum()))[0].value or 0
+        fields |= {"lowest": lowest, "highest": lowest + gap}
+    needed = labels_needed(shares, len(labelled), helped.margin, width / 2)
+    return settled(corrected, needed - len(labelled))

@@ -6,25 +6,25 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from nuggetjudge.judges import JUDGES
-from nuggetjudge.judges.base import Judge, strict
-from nuggetjudge.judges.set_answer import EXTRA
+from nuggetjudge.judges.base import strict
+from nuggetjudge.judges.unjudged import AnswerScores
 from nuggetjudge.records.base import digest
-from nuggetjudge.records.errors import InputError
-from nuggetjudge.records.judgment import RULE, Judgment
+from nuggetjudge.records.errors import InputError, some
+from nuggetjudge.records.judgment import RULE, Judgment, Key
+from nuggetjudge.records.summary import Mean, Policy
 from nuggetjudge.results.scores import Scores
-from nuggetjudge.scoring.aggregate import by_answer
+from nuggetjudge.scoring.aggregate import run_mean
 from nuggetjudge.stats.resampling import Array
-
-_PARTLY_LABELLED = ("set_answer", "credibility")
-"""Their items are not known in advance, but a person can label those that the judge has."""
 
 
 @dataclass(frozen=True)
 class RunItems:
     judgments: list[Judgment]
     shares: Array
-    """What an item adds to the run's mean when its credit goes from 0 to 1."""
+    """What an item adds to the run's mean when its credit goes from 0 to 1.
+
+    Unavailable items are left out here, so that a draw does not depend on `--unjudged`.
+    """
 
 
 class Population:
@@ -35,35 +35,81 @@ class Population:
 
     def __init__(self, scores: Scores, measure: str) -> None:
         judges = scores.summary.judges
-        measure = judges[measure].headline[0] if measure in judges else measure
-        name = next((name for name, own in judges.items() if measure in own.measures), None)
-        if name is None:
-            known = ", ".join(m for own in judges.values() for m in own.measures)
-            raise InputError(f"the scoring has no measure '{measure}'", fix=f"Choose from {known}")
-        self.judge, self.measure = JUDGES[name](), measure
-        if not (self.judge.itemwise or name in _PARTLY_LABELLED):
+        if measure in judges and measure not in scores.measures:
+            measure = judges[measure].headline[0]
+        if measure not in scores.measures:
+            fix = f"Choose from {some(scores.measures, 40)}"
+            raise InputError(f"the scoring has no measure '{measure}'", fix=fix)
+        self.judge, self.measure = scores.judge_of(measure), measure
+        self._declared = scores.measures[measure]
+        if not self.judge.labelled or self._declared.by_rule:
             problem = f"{measure} rests on no reading of a text, so there is nothing to label"
             raise InputError(problem, fix="Choose another --measure")
-        own = [judgment for judgment in scores.judgments if judgment.judge == name]
-        self._credits = self.judge.rubric.credits | {j.label: j.value or 0 for j in own if j.label}
-        answers = defaultdict(list)
-        for (run, _), judgments in by_answer(own).items():
-            if (shares := _shares(self.judge, judgments, measure)) is not None:
-                answers[run].append(shares)
-        self.runs = {
-            run: RunItems(
-                [judgment for answer in found for judgment, _ in answer],
-                np.array([share for answer in found for _, share in answer]) / len(found),
-            )
-            for run, found in answers.items()
-        }
+        self._credits = self.judge.rubric.credits
+        self._answers: dict[str, dict[str, list[Judgment]]] = defaultdict(lambda: defaultdict(list))
+        for judgment in (j for j in scores.judgments if j.judge == self.judge.name):
+            self._answers[judgment.run or ""][judgment.topic].append(judgment)
+            if judgment.label:
+                self._credits.setdefault(judgment.label, judgment.value or 0)
+        self.linear = self._declared.linear and self._is_sum_of_credits()
+        self.runs: dict[str, RunItems] = {}
+        for run, answers in self._answers.items():
+            shares = self._shares(run, "exclude") if self.linear else self._equal_shares(run)
+            found = [j for listed in answers.values() for j in listed if j.key in shares]
+            self.runs[run] = RunItems(found, np.array([shares[j.key] for j in found]))
 
     def require_linear(self) -> None:
-        if not self.judge.linear:
+        if not self.linear:
             raise InputError(
-                f"{self.measure} cannot be corrected from a sample of items",
+                f"{self.measure} cannot be corrected from a sample of items, since it is not "
+                "known to be a weighted mean of their credits from 0 to 1",
                 fix="`nuggetjudge label` and `calibrate` still measure its judge",
             )
+
+    def shares(self, run: str, policy: Policy) -> Array:
+        """As `RunItems.shares`, under a policy for the items that nobody can label."""
+        answers = self._answers[run].values()
+        if all(j.status != "unavailable" for listed in answers for j in listed):
+            return self.runs[run].shares
+        shares = self._shares(run, policy)
+        return np.array([shares.get(j.key, 0) for j in self.runs[run].judgments])
+
+    def floor(self, run: str, policy: Policy) -> Mean:
+        """The run's mean if people gave no credit. Its bounds are what no label can settle."""
+        scores = [self._scored(_zeroed(listed), policy) for listed in self._answers[run].values()]
+        return run_mean(scores, self._declared, policy, blind=not self.runs[run].judgments)
+
+    def _scored(self, judgments: Sequence[Judgment], policy: Policy) -> AnswerScores:
+        return self.judge.item_scores(judgments, policy)
+
+    def _is_sum_of_credits(self) -> bool:
+        """A user's judge may have another range, or a formula that the folder does not hold."""
+        answers = (listed for run in self._answers.values() for listed in run.values())
+        floors = {self._scored(_zeroed(a), "exclude").lowest.get(self.measure) for a in answers}
+        return self._declared.limits == (0, 1) and floors - {None} == {0}
+
+    def _shares(self, run: str, policy: Policy) -> dict[Key, float]:
+        shares, scored = {}, 0
+        for judgments in self._answers[run].values():
+            zeros = _zeroed(judgments)
+            if self._scored(zeros, policy).values.get(self.measure) is None:
+                continue
+            scored += 1
+            for index, judgment in enumerate(judgments):
+                if _can_be_labelled(judgment):
+                    one = [*zeros[:index], judgment.labelled("", 1.0, ""), *zeros[index + 1 :]]
+                    if share := self._scored(one, policy).values[self.measure]:
+                        shares[judgment.key] = share
+        return {key: share / scored for key, share in shares.items()}
+
+    def _equal_shares(self, run: str) -> dict[Key, float]:
+        answers, hidden = self._answers[run].values(), self.judge.display.hidden_labels
+        return {
+            j.key: 1 / len(answers)
+            for listed in answers
+            for j in listed
+            if j.status == "judged" and j.rater != RULE and j.label not in hidden
+        }
 
     @property
     def hash(self) -> str:
@@ -76,7 +122,7 @@ class Population:
         )
 
     def counted(self, credit: float) -> float:
-        return strict(credit) if self.measure.endswith("_strict") else credit
+        return strict(credit) if self._declared.strict else credit
 
     def predictions(self, run: str) -> Array:
         """The judge's expected credit where it gives probabilities, else its label's."""
@@ -93,21 +139,10 @@ class Population:
         return None if judgment.value is None else self.counted(judgment.value)
 
 
-def _shares(
-    judge: Judge, judgments: Sequence[Judgment], measure: str
-) -> list[tuple[Judgment, float]] | None:
-    """None if the answer has no score. A person can label what the judge failed on."""
-    if not judge.linear:
-        asked = (j for j in judgments if j.status == "judged" and j.rater != RULE)
-        # An extra is the judge's own find, and so has no other label to be given.
-        return [(j, 1.0) for j in asked if (j.judge, j.label) != ("set_answer", EXTRA)]
-    zeros = [j if j.status == "unavailable" else j.labelled("", 0.0, j.rater) for j in judgments]
-    if judge.measure(zeros)[measure] is None:
-        return None
-    shares = []
-    for index, judgment in enumerate(judgments):
-        if judgment.status != "unavailable" and judgment.rater != RULE:
-            one = [*zeros[:index], judgment.labelled("", 1.0, ""), *zeros[index + 1 :]]
-            if share := judge.measure(one)[measure]:
-                shares.append((judgment, share))
-    return shares
+def _can_be_labelled(judgment: Judgment) -> bool:
+    """A person can label what the judge failed on, and not what lacks a text."""
+    return judgment.status != "unavailable" and judgment.rater != RULE
+
+
+def _zeroed(judgments: Sequence[Judgment]) -> list[Judgment]:
+    return [j.labelled("", 0.0, j.rater) if _can_be_labelled(j) else j for j in judgments]

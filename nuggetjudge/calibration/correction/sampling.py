@@ -6,23 +6,25 @@ from pathlib import Path
 import numpy as np
 
 from nuggetjudge.calibration.correction.population import Population
-from nuggetjudge.calibration.labels.label_set import cases_of
 from nuggetjudge.data import output
 from nuggetjudge.data.io.files import write_files
 from nuggetjudge.data.labels import sheets_in
 from nuggetjudge.data.sheet import SheetRow, labelling_sheet
-from nuggetjudge.engines.options import Positive, Seed
+from nuggetjudge.judges.base import Judge
+from nuggetjudge.judges.survey import answer_at
+from nuggetjudge.options.calibrate import RECOMMENDED_SIZE, SampleOptions
+from nuggetjudge.options.function import public
 from nuggetjudge.records.base import digest
 from nuggetjudge.records.correction import FORMAT_VERSION, Sample, SampledItem
 from nuggetjudge.records.errors import InputError, Warnings, count, log
 from nuggetjudge.records.inputs import Inputs
 from nuggetjudge.records.judgment import Judgment
 from nuggetjudge.results.scores import Scores
-from nuggetjudge.scoring.calling import command
 from nuggetjudge.stats.ppi import draw
 
+__all__ = ["RECOMMENDED_SIZE", "current_sample", "read_sample", "sample", "shuffled"]
+
 SAMPLE = "sample.json"
-RECOMMENDED_SIZE = 50
 
 
 def read_sample(folder: Path) -> Sample | None:
@@ -30,22 +32,16 @@ def read_sample(folder: Path) -> Sample | None:
     return output.read_json(path, Sample, FORMAT_VERSION) if path.exists() else None
 
 
-@command("sample")
-def sample(
-    folder: Path | str,
-    *,
-    size: Positive = RECOMMENDED_SIZE,
-    measure: str | None = None,
-    seed: Seed | None = None,
-) -> Path:
+@public(SampleOptions)
+def sample(options: SampleOptions) -> Path:
     """Draw `size` items a run from an output folder, and return the spreadsheet to fill in.
 
     A later call with a larger size keeps the earlier draw, and writes a sheet of the new items.
     """
-    folder = Path(folder)
+    folder, size = Path(options.folder).expanduser(), options.size
     scores, earlier = Scores.load(folder), read_sample(folder)
-    measure = measure or (earlier.measure if earlier else scores.summary.ranked_by)
-    seed = (earlier.seed if earlier else 0) if seed is None else seed
+    measure = options.measure or (earlier.measure if earlier else scores.summary.ranked_by)
+    seed = (earlier.seed if earlier else 0) if options.seed is None else options.seed
     population = Population(scores, measure)
     population.require_linear()
     if earlier and not _same_draw(earlier, population, seed):
@@ -59,9 +55,7 @@ def sample(
         fix = "A larger --size adds to it, while items are left" if earlier else ""
         raise InputError(f"there is nothing new to draw; {len(known):,} items are drawn", fix=fix)
     fresh = shuffled(fresh)
-    inputs = output.read_json(folder / output.INPUTS, Inputs)
-    cases = cases_of(inputs, fresh)
-    rows = [SheetRow(j, cases[j.key].query, cases[j.key].text or "") for j in fresh]
+    rows = [_sheet_row(population.judge, judgment, scores.inputs) for judgment in fresh]
     sheet = folder / f"sample-{size}.xlsx"
     if sheet.exists():
         raise InputError("it exists, and may hold labels", where=str(sheet), fix="Move it away")
@@ -69,6 +63,12 @@ def sample(
     write_files(folder, {sheet.name: content, SAMPLE: [record.model_dump_json(indent=1), "\n"]})
     log.info("Drew %s for %s, up to %d a run.", count(len(fresh), "new item"), record.measure, size)
     return sheet
+
+
+def _sheet_row(judge: Judge, judgment: Judgment, inputs: Inputs) -> SheetRow:
+    case = judge.shown(judgment, answer_at(inputs, judgment.run or "", judgment.topic), inputs)
+    material = (f"{name}:\n{text}" for name, text in case.material)
+    return SheetRow(judgment, case.query, "\n\n".join([case.text or "", *material]))
 
 
 def current_sample(
@@ -111,10 +111,10 @@ def shuffled(judgments: Iterable[Judgment]) -> list[Judgment]:
 
 def _draw(population: Population, size: int, seed: int) -> tuple[Sample, list[Judgment]]:
     items, judgments = [], []
-    for run, own in population.runs.items():
-        uniforms = np.array([_uniform(seed, judgment.key) for judgment in own.judgments])
-        for index, probability in zip(*draw(own.shares, uniforms, size), strict=True):
-            judgments.append(judgment := own.judgments[index])
+    for run, found in population.runs.items():
+        uniforms = np.array([_uniform(seed, judgment.key) for judgment in found.judgments])
+        for index, probability in zip(*draw(found.shares, uniforms, size), strict=True):
+            judgments.append(judgment := found.judgments[index])
             place = judgment.model_dump(include={"topic", "item", "content_hash"})
             items.append(SampledItem(run=run, probability=probability, **place))
     record = Sample(

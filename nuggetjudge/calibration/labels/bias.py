@@ -20,8 +20,9 @@ def answer_lengths(cases: Mapping[Key, Case], judges: Judges) -> Cells:
     """Words in each answer, as far as its cases show it."""
     pieces: dict[tuple[str, str], dict[str, set[str]]] = defaultdict(lambda: defaultdict(set))
     for (name, run, topic, _), case in cases.items():
-        piece = case.text if judges[name].answer_is == "text" else case.judgment.claim
-        pieces[run or "", topic][name].add(piece or "")
+        if not judges[name].display.explains:  # Its texts are what was retrieved.
+            piece = case.text if judges[name].answer_is == "text" else case.judgment.claim
+            pieces[run or "", topic][name].add(piece or "")
     return {
         answer: max(sum(len(piece.split()) for piece in texts) for texts in by_judge.values())
         for answer, by_judge in pieces.items()

@@ -6,9 +6,9 @@ from dataclasses import dataclass, field
 from typing import Self
 
 from nuggetjudge.data.output import ScoreRow
-from nuggetjudge.judges import JUDGES
 from nuggetjudge.judges.base import Case, Judge
 from nuggetjudge.judges.pairwise import are_both_orders, over_both_orders
+from nuggetjudge.judges.registry import JUDGES
 from nuggetjudge.records.errors import InputError
 from nuggetjudge.records.inputs import Inputs
 from nuggetjudge.records.judgment import Judgment, Key

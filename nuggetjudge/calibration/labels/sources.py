@@ -10,7 +10,7 @@ from nuggetjudge.data import output
 from nuggetjudge.data.io.rows import Source, parts
 from nuggetjudge.data.labels import LabelFiles, peoples_files, read_labels
 from nuggetjudge.records.errors import InputError, Warnings, count, log, some
-from nuggetjudge.records.inputs import Inputs
+from nuggetjudge.results.scores import Scores
 
 
 def read_label_sets(
@@ -62,11 +62,13 @@ def _add_scorings(labels: LabelSet, files: LabelFiles, warnings: Warnings) -> No
     """Add scores, output folders and answers that carry labels."""
     labels.scores = files.scores
     for folder in files.folders:
-        judgments = output.read_judgments(folder / output.JUDGMENTS, warnings)
-        labels.add(judgments)
-        if (folder / output.INPUTS).is_file():
-            inputs = output.read_json(folder / output.INPUTS, Inputs)
-            labels.cases |= cases_of(inputs, judgments, labels.judges)
+        if (folder / output.SUMMARY).is_file() and (folder / output.INPUTS).is_file():
+            scores = Scores.load(folder)
+            labels.judges.update(scores.judges)
+            labels.add(scores.judgments)
+            labels.cases |= cases_of(scores.inputs, scores.judgments, labels.judges)
+        else:  # That of a study or a battle.
+            labels.add(output.read_judgments(folder / output.JUDGMENTS, warnings))
     if answers := files.labelled_answers:
         if not (judgments := labelled_judgments(answers)):
             fix = "Score them first, and give the output folder"

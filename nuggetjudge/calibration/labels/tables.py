@@ -43,9 +43,12 @@ def add_rows(
     runless = {key[0] for key in other.judgments if key[1] is None}
     only_run = next(iter(other.runs)) if len(other.runs) == 1 else None
     numbers = _numeric_scale(rows)
+    # Such a judge has another's items, and a label that names no judge is meant for that other.
+    preferred = [name for name, judge in labels.judges.items() if not judge.display.explains]
     for row in rows:
         run = row.run or (None if row.from_qrels or row.judge in runless else only_run)
-        name = row.judge or _judge(row, run, judges_of[run, row.topic, row.item], only)
+        candidates = judges_of[run, row.topic, row.item]
+        name = row.judge or _judge(row, run, candidates, only or preferred)
         judge = labels.judges.get(name)
         # Relevance grades belong to no run, and are on whichever scale the qrels have.
         graded = judge is None or (run is None and all(map(str.isdecimal, judge.rubric.credits)))

@@ -12,7 +12,7 @@ from nuggetjudge.calibration.labels.agreement import label_agreement
 from nuggetjudge.data.datasets.sets import DataSet, obtain
 from nuggetjudge.engines.base import Engine
 from nuggetjudge.engines.cache import cache_root
-from nuggetjudge.engines.options import EngineOptions
+from nuggetjudge.options.calibrate import StudyOptions
 from nuggetjudge.records.calibration import Published, RaterAgreement
 from nuggetjudge.records.errors import InputError, Warnings
 from nuggetjudge.records.judgment import Judgment
@@ -27,19 +27,29 @@ class Setup:
     """The options of one `calibrate`."""
 
     engines: Sequence[Engine] = ()
-    options: EngineOptions = field(default_factory=EngineOptions)
-    rubrics: Mapping[str, Sequence[str]] = field(default_factory=dict)
-    """By judge, the files to compare; `default` is the built-in rubric."""
-    sample: int | None = None
-    repeats: int = 1
-    probes: int | None = None
-    resamples: int = 1000
-    seed: int = 0
+    options: StudyOptions = field(default_factory=StudyOptions)
     warnings: Warnings = field(default_factory=Warnings)
 
     @property
+    def rubrics(self) -> dict[str, list[str]]:
+        """By judge, the files to compare; `default` is the built-in rubric."""
+        given = self.options.judge_rubric or {}
+        return {
+            judge: [str(path) for path in ([paths] if isinstance(paths, str | Path) else paths)]
+            for judge, paths in given.items()
+        }
+
+    @property
+    def sample(self) -> int | None:
+        return self.options.sample
+
+    @property
+    def seed(self) -> int:
+        return self.options.seed
+
+    @property
     def cache_root(self) -> Path:
-        return cache_root(self.options.get("cache_dir"))
+        return cache_root(self.options.cache_dir)
 
     def obtain(self, data: str | DataSet) -> Path:
         return obtain(data, self.cache_root, self.warnings)
@@ -67,11 +77,11 @@ class Study(ABC):
         self.folder = setup.obtain(self.data)
         topics = self.load()
         groups = topics if isinstance(topics, Mapping) else {"all": sorted(set(topics))}
-        self.resampler = Resampler(groups, setup.resamples, setup.seed)
+        self.resampler = Resampler(groups, setup.options.resamples, setup.seed)
 
     def check(self) -> None:
         """Refuse options that this study cannot follow, before anything is downloaded."""
-        if self.setup.repeats > 1 or self.setup.probes or self.setup.rubrics:
+        if self.setup.options.repeats > 1 or self.setup.options.probes or self.setup.rubrics:
             problem = f"the study {self.name} takes no --repeats, --probes or --judge-rubric"
             raise InputError(problem)
 

@@ -48,7 +48,7 @@ class CrowdStudy(Study):
             for shown, credit in self.ratings.crowd
             if shown.topic in self.materials and credit is not None
         }
-        return self.materials
+        return list(self.materials)
 
     @cached_property
     def _with_nuggets(self) -> Inputs:

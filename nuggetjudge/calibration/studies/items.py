@@ -20,14 +20,15 @@ from nuggetjudge.engines.base import Engine
 from nuggetjudge.engines.cascade import Cascade
 from nuggetjudge.engines.lexical import LexicalEngine
 from nuggetjudge.judges.base import Case, Judge, Rounds
+from nuggetjudge.judges.registry import load_judges
 from nuggetjudge.records.calibration import RaterAgreement, Statistic, StoredCalibration
 from nuggetjudge.records.errors import InputError, count, log
 from nuggetjudge.records.judgment import Judgment
 from nuggetjudge.records.tasks import Usage
+from nuggetjudge.results.signature import Signature
 from nuggetjudge.scoring.ask import ask, estimate
 from nuggetjudge.scoring.cautions import warn_of_flags
-from nuggetjudge.scoring.plan import load_judges
-from nuggetjudge.scoring.signature import signature_line
+from nuggetjudge.scoring.plan import check_engine, traits_of
 from nuggetjudge.scoring.trust import CalibrationStore
 
 _PROBES_OF_A_KIND = 50
@@ -55,7 +56,7 @@ class Rater:
     def signature(self) -> str:
         fields = self.engine.signature(self.judge.rubric)
         fields |= {"rubric": self.judge.rubric.hash, "protocol": str(self.judge.protocol)}
-        return signature_line(self.judge.name, fields)
+        return str(Signature(self.judge.name, fields))
 
 
 class ItemStudy(Study):
@@ -84,20 +85,21 @@ class ItemStudy(Study):
             self.warnings.add(
                 f"This study is of the judge {self.judge_name}, so --judge-rubric is not used."
             )
-        self.judge = self._judge("default", llm=True)
+        self.judge = self._judge("default")
         self._raters = {engine: self._raters_of(engine) for engine in self.setup.engines}
         self._asked: dict[str, list[Judgment]] = {}
 
-    def _judge(self, rubric: str, llm: bool) -> Judge:
+    def _judge(self, rubric: str, engine: Engine | None = None) -> Judge:
         files = {} if rubric == "default" else {self.judge_name: rubric}
-        return next(j for j in load_judges(files, self.warnings, llm) if j.name == self.judge_name)
+        judges = load_judges(files, self.warnings, traits_of(engine))
+        return next(judge for judge in judges if judge.name == self.judge_name)
 
     def _raters_of(self, engine: Engine) -> list[Rater]:
         raters = []
         for path in dict.fromkeys(self.setup.rubrics.get(self.judge_name, ["default"])):
             name = engine.name if path == "default" else f"{engine.name} + {path}"
-            raters.append(Rater(name, self._judge(path, engine.llm), engine))
-            engine.check(raters[-1].judge.rubric, self.warnings)
+            raters.append(Rater(name, self._judge(path, engine), engine))
+            check_engine(raters[-1].judge, engine, self.warnings)
             log.info("%s: judged by %s", self.judge_name, name)
         return raters
 
@@ -163,7 +165,7 @@ class ItemStudy(Study):
 
     @cached_property
     def probes(self) -> dict[str, list[Case]]:
-        size, sample = self.setup.probes, self.setup.sample
+        size, sample = self.setup.options.probes, self.setup.sample
         if size is None:
             size = min(_PROBES_OF_A_KIND, sample // 20) if sample else _PROBES_OF_A_KIND
         if not (size and self.judge.itemwise):
@@ -181,7 +183,7 @@ class ItemStudy(Study):
         usage = Usage()
         for rater in self._raters[engine]:
             usage += estimate(self._probe_work(rater.judge), engine)
-            for repeat in range(self.setup.repeats):
+            for repeat in range(self.setup.options.repeats):
                 usage += estimate(self._work(rater.judge), engine, repeat)
         return usage
 
@@ -189,7 +191,7 @@ class ItemStudy(Study):
         if rater.name not in self._asked:
             self._asked[rater.name] = [
                 judgment.model_copy(update={"repeat": repeat}) if repeat else judgment
-                for repeat in range(self.setup.repeats)
+                for repeat in range(self.setup.options.repeats)
                 for judgment in ask(self._work(rater.judge), rater.engine, repeat)
             ]
         return self._asked[rater.name]
@@ -199,8 +201,9 @@ class ItemStudy(Study):
 
     @cached_property
     def _overlap(self) -> LabelSet:
-        work = self._work(self._judge("default", llm=False))
-        return LabelSet(self.overlap_name).add(ask(work, LexicalEngine(progress=False)))
+        engine = LexicalEngine(progress=False)
+        work = self._work(self._judge("default", engine))
+        return LabelSet(self.overlap_name).add(ask(work, engine))
 
     def evaluate(self, engine: Engine) -> list[RaterAgreement]:
         self.judgments[output.HUMAN] = list(self.human.judgments.values())
@@ -224,7 +227,7 @@ class ItemStudy(Study):
                 for kind, cases in self.probes.items()
             },
         }
-        if self.setup.repeats > 1:
+        if self.setup.options.repeats > 1:
             stability = bias.self_agreement(judgments, self.resampler)
             update["bias"] = result.bias | {"self_agreement": stability}
         local = next((r for r in raters if not (r.engine.llm or r.engine.baseline)), None)
