@@ -5,10 +5,13 @@ from pathlib import Path
 
 from nuggetjudge.data.io.files import read_text
 from nuggetjudge.judges.base import Judge, Traits
+from nuggetjudge.judges.completeness import CompletenessJudge, CorrectnessJudge
+from nuggetjudge.judges.contexts import ContextPrecisionJudge, ContextRecallJudge
 from nuggetjudge.judges.credibility.judge import CredibilityJudge
 from nuggetjudge.judges.criteria import CriteriaJudge
 from nuggetjudge.judges.critic import CriticJudge
 from nuggetjudge.judges.custom import judges_from, python_judge, rubric_judge
+from nuggetjudge.judges.faithfulness import FaithfulnessJudge
 from nuggetjudge.judges.links import LinkJudge
 from nuggetjudge.judges.nuggets import NuggetJudge
 from nuggetjudge.judges.process.judge import ProcessJudge
@@ -29,6 +32,11 @@ JUDGES: dict[str, type[Judge]] = {
         CriteriaJudge,
         SetAnswerJudge,
         SupportJudge,
+        CompletenessJudge,
+        CorrectnessJudge,
+        ContextRecallJudge,
+        ContextPrecisionJudge,
+        FaithfulnessJudge,
         CredibilityJudge,
         LinkJudge,
         RetrievedJudge,

@@ -67,7 +67,7 @@ def calibration_lines(result: Calibration) -> list[str]:
             gaps = [
                 f"{k} {statistic(s, '+')}"
                 for k, s in difference.statistics.items()
-                if k in ("kappa", "tau_run", *result.figures)
+                if k in ("kappa", "balanced_accuracy", "tau_run", *result.figures)
             ]
             lines += ["", f"{rater.rater} minus {difference.against}, paired: {', '.join(gaps)}"]
     lines += [line for rater in raters if rater.cascade for line in _cascade(rater)]

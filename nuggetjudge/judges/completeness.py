@@ -1,0 +1,179 @@
+"""An answer against its reference: the facts that it gives, and the claims that are borne out."""
+
+import re
+from collections.abc import Sequence
+from dataclasses import replace
+
+from nuggetjudge.judges.base import (
+    Case,
+    Display,
+    Judge,
+    Measure,
+    Measures,
+    Rounds,
+    mean,
+    no_answer,
+    strict,
+)
+from nuggetjudge.judges.faithfulness import NO_CLAIMS
+from nuggetjudge.judges.grounding import GroundingJudge, declines
+from nuggetjudge.judges.survey import survey
+from nuggetjudge.records.base import digest
+from nuggetjudge.records.display import Faults
+from nuggetjudge.records.inputs import Answer, Inputs
+from nuggetjudge.records.judgment import CONTRADICTED, Judgment, content_hash
+from nuggetjudge.text.criteria import as_statement
+from nuggetjudge.text.facts import facts_of, is_short_answer
+
+NO_REFERENCE = "the row has no reference answer that states a fact"
+_YES_OR_NO = re.compile(r"\W*(yes|no)(?:\W*$|[,.!:;])", re.IGNORECASE)
+
+
+class ReferenceJudge(Judge):
+    """A judge that needs the row's reference answer."""
+
+    trusts = "run"
+    study: str | None = "ragchecker"
+
+    def lacks(self, inputs: Inputs) -> str | None:
+        if inputs.limits:
+            return "it reads the reference in a run's own file, which a benchmark ignores"
+        if survey(inputs).reference:
+            return None
+        return "no answer has a reference; name its column with --columns reference=NAME"
+
+    def topics_with_references(self, inputs: Inputs) -> set[str]:
+        return {answer.topic for answer in inputs.answers if answer.reference}
+
+    def references_hash(self, inputs: Inputs, topics: Sequence[str]) -> str:
+        wanted = set(topics)
+        given = {(a.topic, digest(a.reference)) for a in inputs.answers if a.reference}
+        return digest(sorted(pair for pair in given if pair[0] in wanted), 8)
+
+    def fact_cases(self, answer: Answer, inputs: Inputs, text: str) -> list[Case]:
+        """Each fact of the reference against a text."""
+        facts, query, cases = facts_of(answer.reference), inputs.query(answer), []
+        for index, fact in enumerate(facts):
+            hashed = content_hash(fact, text)
+            blank = self.blank(answer, f"n{index}", claim=fact, content_hash=hashed)
+            case = Case(blank, text, query, facts[index - 1] if index else "")
+            if not self.llm and is_short_answer(fact) and (wanted := _YES_OR_NO.match(fact)):
+                # "Yes" means nothing to an engine that cannot read the question.
+                given = _YES_OR_NO.match(text)
+                case = replace(case, text=given[1]) if given else case
+                case = replace(case, asked=wanted[1] if given else as_statement(query, wanted[1]))
+            cases.append(case)
+        return cases
+
+    def without_facts(self, answer: Answer, item: str) -> list[Case]:
+        """The one case of an answer whose reference is unknown, or else none."""
+        if answer.skipped:
+            return [self.fault(self.blank(answer, item), no_answer(answer) or "")]
+        if facts_of(answer.reference):
+            return []
+        return [Case(self.blank(answer, item).unjudged("unavailable", NO_REFERENCE))]
+
+
+class CompletenessJudge(ReferenceJudge):
+    name = "completeness"
+    measures = (
+        Measure("completeness", "The mean credit of the reference's facts.", linear=True),
+        Measure(
+            "completeness_strict",
+            "The share of the reference's facts that the answer gives in full.",
+            linear=True,
+            strict=True,
+        ),
+    )
+    display = Display(
+        title="Facts of the reference",
+        item_name="Fact",
+        prompt="Does the answer give this fact?",
+        drawn_from="reference",
+    )
+
+    def cases(self, answer: Answer, inputs: Inputs) -> list[Case]:
+        cases = self.fact_cases(answer, inputs, answer.prose)
+        reason = no_answer(answer) or ("the answer declines" if declines(answer, inputs) else None)
+        if reason:
+            cases = [self.fault(case.judgment, reason) for case in cases]
+        return cases or self.without_facts(answer, "n0")
+
+    def measure(self, judgments: Sequence[Judgment]) -> Measures:
+        credits = [judgment.value for judgment in judgments if judgment.value is not None]
+        return {
+            "completeness": mean((credit, 1) for credit in credits),
+            "completeness_strict": mean((strict(credit), 1) for credit in credits),
+        }
+
+
+class CorrectnessJudge(ReferenceJudge, GroundingJudge):
+    name = "correctness"
+    part_of = CompletenessJudge.name
+    measures = (
+        Measure(
+            "correctness",
+            "The mean credit of the sentences that claim something, against the reference.",
+            linear=True,
+            absent=NO_CLAIMS,
+        ),
+    )
+    display = Display(
+        layout="sentences",
+        title="Sentences against the reference",
+        item_name="Sentence",
+        prompt="Does the reference bear out this sentence?",
+        hidden_labels=(CONTRADICTED,),
+        faults=Faults(
+            key="incorrect",
+            title="Claims that the reference does not bear out",
+            about="The reference contradicts them, or is silent on them.",
+        ),
+    )
+
+    def against(self, blank: Judgment, index: int, answer: Answer, inputs: Inputs) -> Case:
+        if not answer.reference:
+            return Case(blank.unjudged("unavailable", NO_REFERENCE))
+        return Case(blank, answer.reference)
+
+    def ask(self, cases: Sequence[Case]) -> Rounds:
+        """Without an LLM, a reference such as "Paris" is read after its question.
+
+        The question's words alone would then earn a wrong answer credit, so the sentence must
+        also give the reference.
+        """
+        terse = [
+            index
+            for index, case in enumerate(cases)
+            if not self.llm and case.text and case.query and is_short_answer(case.text)
+        ]
+        forward = list(cases)
+        for index in terse:
+            forward[index] = replace(cases[index], text=_stated(cases[index]))
+        judgments = yield from super().ask(forward)
+        if terse:
+            given = yield from Judge.ask(self, [_reversed(cases[index]) for index in terse])
+            for index, found in zip(terse, given, strict=True):
+                if found.value is None:
+                    judgments[index] = found
+                elif not found.value and judgments[index].value:
+                    reason = "it does not give the reference answer"
+                    judgments[index] = self.fault(
+                        cases[index].judgment, reason
+                    ).judgment.model_copy(
+                        update={"rater": found.rater, "unsupported": (found.claim,)}
+                    )
+        return judgments
+
+
+def _stated(case: Case) -> str:
+    reference = case.text or ""
+    return f"{reference.rstrip('.')}. {as_statement(case.query, reference)}"
+
+
+def _reversed(case: Case) -> Case:
+    """The reference as the claim, and the sentence as the text."""
+    sentence, reference = case.asked or "", case.text or ""
+    if (wanted := _YES_OR_NO.match(reference)) and not _YES_OR_NO.match(sentence):
+        reference = as_statement(case.query, wanted[1])
+    return replace(case, text=sentence, asked=reference, context="")
