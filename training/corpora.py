@@ -65,7 +65,7 @@ def _support_2024() -> Iterator[Pair]:
 
 
 def _study(source: str, name: str) -> Iterator[Pair]:
-    study = study_named(name)(Setup(resamples=20))
+    study = study_named(name)(Setup())
     assert isinstance(study, ClaimStudy)
     for found in study.claims():
         if source != "wice" or found.topic.startswith("dev"):
