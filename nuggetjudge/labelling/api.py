@@ -4,57 +4,43 @@ import getpass
 import shlex
 import threading
 import webbrowser
-from collections.abc import Mapping
 from contextlib import suppress
 from pathlib import Path
-from typing import Annotated
 
-from pydantic import Field
-
-from nuggetjudge.calibration.correction.sampling import RECOMMENDED_SIZE
-from nuggetjudge.calibration.labels.raters import by_rater, pair_sentences, rater_pairs
-from nuggetjudge.data import output
+from nuggetjudge.calibration.raters import by_rater, pair_sentences, rater_pairs
+from nuggetjudge.calibration.sampling import RECOMMENDED_SIZE
+from nuggetjudge.data import journal, output
 from nuggetjudge.data.io.files import check_writable, write_files
-from nuggetjudge.engines.options import Names, Positive
-from nuggetjudge.judges import JUDGES
 from nuggetjudge.labelling.claims import claims_deck
 from nuggetjudge.labelling.deck import Session
 from nuggetjudge.labelling.pairs import pairs_deck, wins_by_run
 from nuggetjudge.labelling.server import LabelServer
+from nuggetjudge.options.function import public
+from nuggetjudge.options.label import LabelOptions
 from nuggetjudge.records.errors import InputError, Warnings
 from nuggetjudge.records.judgment import INPUT_LABELS, RULE
 from nuggetjudge.records.labelling import Labelling
 from nuggetjudge.report.terminal import show, table
-from nuggetjudge.scoring.calling import command
 
 
-@command("label")
-def label(
-    folder: Path | str,
-    *,
-    rater: str | None = None,
-    port: Annotated[int, Field(ge=0, le=65535)] = 0,
-    size: Positive | None = None,
-    measure: str | None = None,
-    judge_rubric: Mapping[str, Path | str] | None = None,
-    browser: bool = True,
-    pairs: bool = False,
-    runs: Names | None = None,
-) -> None:
+@public(LabelOptions)
+def label(options: LabelOptions) -> None:
     """Serve the labelling page for an output folder, until interrupted."""
-    folder, rater, warnings = Path(folder).expanduser(), _rater_name(rater), Warnings()
+    folder, rater = Path(options.folder).expanduser(), _rater_name(options.rater)
+    pairs, warnings = options.pairs, Warnings()
     if not (folder / output.SUMMARY).is_file():
         fix = "Give the --out folder of `nuggetjudge score`"
         raise InputError("it holds no scoring", where=str(folder), fix=fix)
     check_writable(folder)
-    if runs and not pairs:
+    if options.runs and not pairs:
         raise InputError("--runs chooses the runs for --pairs", fix="Add --pairs")
-    if pairs and measure:
-        raise InputError("--pairs compares whole answers", fix="Leave out --measure")
+    if pairs and (options.measure or options.disputed):
+        fix = f"Leave out {'--measure' if options.measure else '--disputed'}"
+        raise InputError("--pairs compares whole answers", fix=fix)
     deck = (
-        pairs_deck(folder, runs, size or RECOMMENDED_SIZE, rater, warnings)
+        pairs_deck(folder, options.runs, options.size or RECOMMENDED_SIZE, rater, warnings)
         if pairs
-        else claims_deck(folder, size, measure, judge_rubric or {}, warnings)
+        else claims_deck(folder, options, warnings)
     )
     session = Session(deck, folder, rater, warnings)
     shown: list[Labelling] = []
@@ -68,9 +54,9 @@ def label(
             show("", *_result_lines(result), *_next_steps(session, folder))
 
     progress = f"{rater} has labelled {len(session.labelled()):,} of {len(deck.cards):,}"
-    with LabelServer(session, port, conclude) as server, suppress(KeyboardInterrupt):
+    with LabelServer(session, options.port, conclude) as server, suppress(KeyboardInterrupt):
         show(f"Label at {server.address}", f"{progress}. Each is saved at once; Ctrl+C stops.")
-        if browser:  # A browser in the terminal would not return.
+        if options.browser:  # A browser in the terminal would not return.
             threading.Thread(target=webbrowser.open, args=[server.address], daemon=True).start()
         server.serve_forever()
     conclude()
@@ -92,7 +78,7 @@ def _result(session: Session, pairs: bool) -> Labelling:
     raters = by_rater(saved)
     return Labelling(
         items=len(session.deck.cards),
-        raters={name: len(own) for name, own in raters.items()},
+        raters={name: len(labels) for name, labels in raters.items()},
         agreement=rater_pairs(raters),
         wins=wins_by_run(saved) if pairs else (),
     )
@@ -111,8 +97,8 @@ def _result_lines(result: Labelling) -> list[str]:
 
 def _next_steps(session: Session, folder: Path) -> list[str]:
     lines = [f"Saved in {session.path.parent}"]
-    if judge := JUDGES.get(session.deck.cards[0].place.judge):
-        own, out = shlex.quote(str(folder)), shlex.quote(str(folder / "calibration"))
-        lines.append(f"Next: nuggetjudge calibrate --human {own} --judged {own} --out {out}")
-        lines += [f"      nuggetjudge correct {own}"] if judge.linear else []
+    if session.deck.mode == journal.LABELS:
+        path, out = shlex.quote(str(folder)), shlex.quote(str(folder / "calibration"))
+        lines.append(f"Next: nuggetjudge calibrate --human {path} --judged {path} --out {out}")
+        lines += [f"      nuggetjudge correct {path}"] if session.deck.correctable else []
     return lines

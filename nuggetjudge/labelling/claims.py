@@ -1,96 +1,117 @@
 """The calibration sample as cards: one claim against one text."""
 
-from collections.abc import Mapping
 from pathlib import Path
 
-from nuggetjudge.calibration.correction.sampling import current_sample, shuffled
-from nuggetjudge.calibration.labels.label_set import cases_of
-from nuggetjudge.data import journal, output
-from nuggetjudge.judges.base import Case, Judge
-from nuggetjudge.judges.set_answer import EXTRA
+from nuggetjudge.calibration.sampling import current_sample, shuffled
+from nuggetjudge.data import journal
+from nuggetjudge.data.io.files import read_text
+from nuggetjudge.judges.base import Judge
+from nuggetjudge.judges.registry import with_rubric
+from nuggetjudge.judges.survey import answer_at, survey
 from nuggetjudge.labelling.deck import Card, Choice, Deck, Panel
-from nuggetjudge.records.errors import InputError, Warnings, some
-from nuggetjudge.records.inputs import Answer, Inputs
-from nuggetjudge.records.judgment import Judgment, content_hash
+from nuggetjudge.options.label import LabelOptions
+from nuggetjudge.records.errors import InputError, Warnings, count, log, some
+from nuggetjudge.records.inputs import Inputs
+from nuggetjudge.records.judgment import PANEL_SPLIT, Judgment, content_hash
 from nuggetjudge.results.scores import Scores
-from nuggetjudge.rubrics import builtin_rubric
-from nuggetjudge.scoring.plan import load_judges
+from nuggetjudge.rubrics import builtin_rubric, parse_rubric
 
-_WORDING = {
-    "nuggets": ("Nugget", "Does the answer give this nugget?"),
-    "support": ("Sentence", "Does the passage back this sentence?"),
-    "criteria": ("Criterion", "Does this describe the answer?"),
-    "set_answer": ("Part of the gold answer", "Does the response give this as its answer?"),
-    "credibility": ("Source", "How far can this source be trusted on the question?"),
-}
 _PLACE = {"run", "topic", "judge", "item", "weight", "claim", "position", "axis", "mandatory"}
 
 
-def claims_deck(
-    folder: Path,
-    size: int | None,
-    measure: str | None,
-    rubrics: Mapping[str, Path | str],
-    warnings: Warnings,
-) -> Deck:
+def claims_deck(folder: Path, options: LabelOptions, warnings: Warnings) -> Deck:
     scores = Scores.load(folder)
-    inputs = output.read_json(folder / output.INPUTS, Inputs)
-    if any(answer.ranking for answer in inputs.answers):
+    if survey(scores.inputs).ranked:
         problem = "it holds ranked lists, which are labelled two at a time"
         raise InputError(problem, where=str(folder), fix="Add --pairs")
-    judges = {judge.name: judge for judge in load_judges(rubrics, warnings)}
-    sample = current_sample(folder, scores, size, measure, warnings)
-    judge = judges[sample.judge]
-    _check_rubric(judge, scores, warnings)
-    judgments = {judgment.key: judgment for judgment in scores.judgments}
-    drawn = shuffled(judgments[judge.name, i.run, i.topic, i.item] for i in sample.items)
-    cases = cases_of(inputs, drawn)
-    answers = {(answer.run, answer.topic): answer for answer in inputs.answers}
-    # Extras are the judge's own finds, so showing one would show its verdict.
-    labels = [x for x in judge.rubric.labels if (judge.name, x.name) != ("set_answer", EXTRA)]
+    sample = current_sample(folder, scores, options.size, options.measure, warnings)
+    judge = _judge_with_rubric(sample.judge, scores, options, warnings)
+    hidden = judge.display.hidden_labels
+    wanted = {(judge.name, item.run, item.topic, item.item) for item in sample.items}
+    drawn, disputed = [], []
+    for judgment in scores.judgments:
+        if judgment.key in wanted:
+            drawn.append(judgment)
+        split = PANEL_SPLIT in judgment.flags and judgment.label not in hidden
+        if split and judgment.judge == judge.name:
+            disputed.append(judgment)
+    first = _disputed_first(disputed, options.disputed, judge.name, warnings)
+    ordered = {judgment.key: judgment for judgment in (*first, *shuffled(drawn))}
+    labels = [label for label in judge.rubric.labels if label.name not in hidden]
     outcomes = {label.name: (label.name, label.credit) for label in labels}
-    title, prompt = _WORDING.get(judge.name, ("Claim", "Which label fits?"))
-    cards = []
-    for judgment in drawn:
-        answer = answers[judgment.run or "", judgment.topic]
-        claim, case = _shown(judgment, cases.get(judgment.key), answer, inputs)
-        text = Panel(judge.rubric.text_name.capitalize(), case.text or "")
-        hashed = judgment.content_hash or content_hash(claim, "")
-        place = Judgment(
-            **judgment.model_dump(include=_PLACE), status="unavailable", content_hash=hashed
+    return Deck(
+        journal.LABELS,
+        judge.display.prompt,
+        judge.rubric.instructions,
+        [Choice(label.name, label.meaning) for label in labels],
+        [_card(judge, judgment, scores.inputs, outcomes) for judgment in ordered.values()],
+        correctable=scores.measures[sample.measure].linear,
+    )
+
+
+def _disputed_first(
+    disputed: list[Judgment], asked: bool, judge: str, warnings: Warnings
+) -> list[Judgment]:
+    """Only on request, since the hardest items are no fair sample."""
+    items = count(len(disputed), "item")
+    if asked and not disputed:
+        problem = f"no panel disagreed on an item of {judge}"
+        raise InputError(problem, fix="Score with --panel, or choose another --measure")
+    if asked:
+        warnings.add(
+            f"The panel disagreed on {items}, which come first. They suit "
+            "`fit`. They are the hardest, so `calibrate` will understate the judge's agreement, "
+            "and `correct` is fair only once the random sample after them is finished."
         )
-        question = case.query or inputs.query(answer)
-        cards.append(Card(place, question, (Panel(title, claim, case.context), text), outcomes))
-    choices = [Choice(label.name, label.meaning) for label in labels]
-    return Deck(journal.LABELS, prompt, judge.rubric.instructions, choices, cards)
+    elif disputed:
+        log.info(
+            "The panel disagreed on %s; --disputed begins there.", count(len(disputed), "item")
+        )
+    return shuffled(disputed) if asked else []
 
 
-def _shown(
-    judgment: Judgment, case: Case | None, answer: Answer, inputs: Inputs
-) -> tuple[str, Case]:
-    """The claim, and the texts to read it against."""
-    if judgment.judge == "set_answer":
-        gold = inputs.gold[answer.topic]
-        return judgment.claim or "", Case(judgment, answer.text, gold.question)
-    if case and judgment.judge == "credibility":
-        return judgment.item, case
-    return judgment.claim or "", case or Case(judgment)
+def _card(
+    judge: Judge, judgment: Judgment, inputs: Inputs, outcomes: dict[str, tuple[str, float]]
+) -> Card:
+    answer = answer_at(inputs, judgment.run or "", judgment.topic)
+    case = judge.shown(judgment, answer, inputs)
+    claim, text = case.asked or "", case.text or ""
+    against = Panel(judge.rubric.text_name.capitalize(), text)
+    if judgment.item == "answer":  # The whole answer is the item, so the rubric says what is asked.
+        panels = [Panel("To decide", judge.rubric.instructions), Panel("Answer", answer.text)]
+        panels += [] if text in ("", answer.text) else [against]
+    else:
+        panels = [Panel(judge.display.item_name, claim, case.context), against]
+    panels += [Panel(name.capitalize(), shown) for name, shown in case.material]
+    hashed = judgment.content_hash or content_hash(claim, "")
+    place = Judgment(
+        **judgment.model_dump(include=_PLACE), status="unavailable", content_hash=hashed
+    )
+    return Card(place, case.query or inputs.query(answer), panels, outcomes)
 
 
-def _check_rubric(judge: Judge, scores: Scores, warnings: Warnings) -> None:
-    """An output folder holds only its rubric's hash."""
+def _judge_with_rubric(
+    name: str, scores: Scores, options: LabelOptions, warnings: Warnings
+) -> Judge:
+    """A folder of release 1 holds only its rubric's hash, so there the user names the file."""
+    judge, files = scores.judges[name], options.judge_rubric or {}
+    if name in files:
+        path = Path(files[name]).expanduser()
+        judge = with_rubric(judge, parse_rubric(read_text(path, warnings), str(path)))
+    elif scores.summary.judges[name].rubric:
+        return judge
     rubrics = [judge.rubric, *map(builtin_rubric, filter(None, [judge.rubric_without_llm]))]
-    fields = scores.summary.signature[judge.name].split("|")
-    if any(f"rubric={rubric.hash}" in fields for rubric in rubrics):
-        return
-    problem = f"{judge.name} was scored with another rubric"
-    fix = f"Give it with --judge-rubric {judge.name}=FILE"
+    if scores.signatures[name].fields.get("rubric") in (rubric.hash for rubric in rubrics):
+        return judge
+    problem = f"{name} was scored with another rubric"
+    fix = f"Give it with --judge-rubric {name}=FILE"
     credits = judge.rubric.credits
     if odd := {
         j.label
         for j in scores.judgments
-        if j.judge == judge.name and j.label
+        if j.judge == name and j.label
         if j.label not in credits or (judge.itemwise and j.value != credits[j.label])
     }:
         raise InputError(f"{problem}, which has other labels or credits ({some(odd)})", fix=fix)
     warnings.add(f"{problem} than the page shows. {fix}.")
+    return judge

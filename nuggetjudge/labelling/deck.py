@@ -29,7 +29,7 @@ class Card:
     place: Judgment
     """Without a label. It names the run, and so stays on the server."""
     question: str
-    panels: tuple[Panel, Panel]
+    panels: Sequence[Panel]
     outcomes: Mapping[str, tuple[str, float]]
     """The label and credit that each choice stands for."""
 
@@ -46,6 +46,8 @@ class Deck:
     instructions: str
     choices: Sequence[Choice]
     cards: Sequence[Card]
+    correctable: bool = False
+    """Its labels can correct the measure that they were drawn for."""
 
 
 class Session:

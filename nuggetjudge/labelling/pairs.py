@@ -6,7 +6,7 @@ from heapq import nsmallest
 from itertools import combinations
 from pathlib import Path
 
-from nuggetjudge.data import journal, output
+from nuggetjudge.data import journal
 from nuggetjudge.data.answers.ranked import SHOWN_DEPTH
 from nuggetjudge.judges.pairwise import PAIRWISE
 from nuggetjudge.labelling.deck import Card, Choice, Deck, Panel
@@ -15,6 +15,7 @@ from nuggetjudge.records.errors import InputError, Warnings, count, some
 from nuggetjudge.records.inputs import Answer, Inputs
 from nuggetjudge.records.judgment import Judgment, content_hash
 from nuggetjudge.records.labelling import Wins
+from nuggetjudge.results.scores import Scores
 
 _WIN, _TIE, _LOSS = ("win", 1.0), ("tie", 0.5), ("loss", 0.0)
 _SNIPPET = 400
@@ -36,7 +37,7 @@ def side_text(answer: Answer, inputs: Inputs) -> str:
     for rank, docid in enumerate(answer.ranking[:SHOWN_DEPTH], 1):
         entry = f"{rank}. {docid}"
         if passage := known.get(docid):
-            title, text = (" ".join(own.split()) for own in (passage.title, passage.text))
+            title, text = (" ".join(part.split()) for part in (passage.title, passage.text))
             entry = f"{rank}. {title or docid}\n{text[:_SNIPPET]}{'…' * (len(text) > _SNIPPET)}"
         entries.append(entry)
     return "\n\n".join(entries)
@@ -45,7 +46,7 @@ def side_text(answer: Answer, inputs: Inputs) -> str:
 def pairs_deck(
     folder: Path, runs: Sequence[str] | None, size: int, rater: str, warnings: Warnings
 ) -> Deck:
-    inputs = output.read_json(folder / output.INPUTS, Inputs)
+    inputs = Scores.load(folder).inputs
     chosen = set(runs or inputs.runs)
     if unknown := chosen - set(inputs.runs):
         fix = f"There are {some(inputs.runs, 20)}"
@@ -106,7 +107,7 @@ def wins_by_run(preferences: Sequence[Judgment]) -> tuple[Wins, ...]:
     tally: dict[str, dict[float, float]] = defaultdict(lambda: defaultdict(float))
     for judgment in preferences:
         value = judgment.value or 0
-        for run, own in ((judgment.run, value), (judgment.other_run, 1 - value)):
-            tally[run or ""][own] += 1 / raters[judgment.key]
+        for run, outcome in ((judgment.run, value), (judgment.other_run, 1 - value)):
+            tally[run or ""][outcome] += 1 / raters[judgment.key]
     found = (Wins(run=run, wins=n[1], ties=n[0.5], losses=n[0]) for run, n in tally.items())
     return tuple(sorted(found, key=lambda wins: (-wins.share, wins.run)))

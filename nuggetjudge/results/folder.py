@@ -55,7 +55,7 @@ def _check_kind(folder: Path, names: Sequence[str]) -> None:
         raise InputError(problem, where=str(folder), fix="Choose another --out")
 
 
-def write_scores(folder: Path, scores: Scores) -> None:
+def write_scores(folder: Path, scores: Scores, report: bool = True) -> None:
     from nuggetjudge.report.api import page_for
     from nuggetjudge.report.html.page import Scoring
 
@@ -78,9 +78,10 @@ def write_scores(folder: Path, scores: Scores) -> None:
         output.SUMMARY: [scores.summary.model_dump_json(indent=1), "\n"],
     }
     contents: dict[str, Content] = {name: hashed(name, lines) for name, lines in checked.items()}
-    contents[output.REPORT] = page_for(
-        folder, Scoring(scores.summary, scores.rows, scores.judgments, scores.inputs)
-    )
+    if report:
+        contents[output.REPORT] = page_for(
+            folder, Scoring(scores.summary, scores.rows, scores.judgments, scores.inputs)
+        )
     contents[output.SETTINGS] = [(scores.settings or Settings()).model_dump_json(indent=1), "\n"]
     if scores.inputs.qrels and (grades := qrels_lines(scores.judgments)):
         contents[output.GRADES] = grades

@@ -7,21 +7,18 @@ import socket
 from contextlib import suppress
 from importlib.util import find_spec
 from pathlib import Path
-from typing import Annotated, Unpack, cast
-
-from pydantic import Field
 
 from nuggetjudge.data.benchmark import read_benchmark
-from nuggetjudge.engines import LEXICAL, LOCAL, bare_engine, make_engine
+from nuggetjudge.engines import LEXICAL, bare_engine, make_engine
 from nuggetjudge.engines.base import Solver
 from nuggetjudge.engines.cache import cache_root
 from nuggetjudge.engines.llm.budget import Budget
-from nuggetjudge.engines.options import EngineOptions, Positive
+from nuggetjudge.options.engine import EngineOptions
+from nuggetjudge.options.function import public
+from nuggetjudge.options.score import ScoringOptions
+from nuggetjudge.options.serve import ServeOptions
 from nuggetjudge.records import errors
 from nuggetjudge.records.errors import InputError, missing_extra
-from nuggetjudge.scoring.calling import command
-from nuggetjudge.scoring.request import Request
-from nuggetjudge.scoring.sources import ScoreOptions
 from nuggetjudge.service.board import Board
 from nuggetjudge.service.contest import Contest
 from nuggetjudge.service.direct import DirectScoring
@@ -33,21 +30,8 @@ from nuggetjudge.service.worker import Worker
 Address = ipaddress.IPv4Address | ipaddress.IPv6Address
 
 
-@command("serve")
-def serve(
-    *,
-    model: str | None = None,
-    host: str = "127.0.0.1",
-    port: Annotated[int, Field(ge=0, le=65535)] = 8000,
-    benchmark: Path | str | None = None,
-    state: Path | str | None = None,
-    track: str | None = None,
-    decimals: Annotated[int, Field(ge=0, le=10)] = 2,
-    max_mb: Annotated[float, Field(gt=0, le=512)] = 16,
-    max_answers: Positive = 10_000,
-    max_items: Positive = 100_000,
-    **options: Unpack[EngineOptions],
-) -> None:
+@public(ServeOptions)
+def serve(options: ServeOptions) -> None:
     """Serve until interrupted. The keywords are the options of `nuggetjudge serve`."""
     if not (find_spec("fastapi") and find_spec("uvicorn")):
         raise missing_extra("serve", "serve")
@@ -56,21 +40,23 @@ def serve(
     from nuggetjudge.service.access import Access
     from nuggetjudge.service.app import add_benchmark, make_app
 
-    address, sizes = _address(host), Sizes(int(max_mb * 2**20), max_answers, max_items)
-    given = Request({}, _for_serving(options), model=model)
-    budget, path = Budget(options.get("max_cost")), state_path(benchmark, state)
-    contest = Contest(read_benchmark(benchmark), given, budget, sizes, track) if benchmark else None
+    address, given = _address(options.host), _scoring_options(options)
+    sizes = Sizes(int(options.max_mb * 2**20), options.max_answers, options.max_items)
+    budget, path, contest = Budget(options.max_cost), state_path(options), None
+    if options.benchmark:
+        contest = Contest(read_benchmark(options.benchmark), given, budget, sizes, options.track)
     if path and not (contest or path.exists()):
         raise InputError("no such file", where=str(path), fix="--add-team makes it")
     store = Store(path) if path else None
     if not address.is_loopback and not (store and store.teams()):
+        problem = f"{options.host} is not loopback, so every request needs a team's token"
         fix = "First make one with --add-team NAME, and the same --state or --benchmark"
-        raise InputError(f"{host} is not loopback, so every request needs a team's token", fix=fix)
+        raise InputError(problem, fix=fix)
     access = Access(store, address.is_loopback)
     direct = _direct_scoring(given, contest, budget, sizes)
     app = make_app(access, direct)
-    with _listen(address, port) as listener:
-        _load_model(contest.request if contest else given, budget)
+    with _listen(address, options.port) as listener:
+        _load_model(contest.options if contest else given, budget)
         # What the library says of each request belongs in the reply, or nowhere.
         errors.log.setLevel(logging.ERROR)
         log.setLevel(logging.INFO)
@@ -79,9 +65,8 @@ def serve(
             store.bind(contest.benchmark)
             store.make_all_due()
             worker = Worker(contest, store)
-            add_benchmark(
-                app, access, Board(contest.benchmark, store, decimals), worker, sizes.body
-            )
+            board = Board(contest.benchmark, store, options.decimals, contest.measures)
+            add_benchmark(app, access, board, worker, sizes.body)
             worker.start()
             log.info("Submissions are kept in %s", path)
         name = f"[{address}]" if address.version == 6 else address
@@ -99,41 +84,35 @@ def serve(
             uvicorn.Server(config).run([listener])
 
 
-def _for_serving(options: EngineOptions) -> ScoreOptions:
-    """With whole paths, by which a message that names one is known."""
-    paths = {name: options.get(name) for name in ("head", "weights")}
-    paths["cache_dir"] = cache_root(options.get("cache_dir"))
-    whole = {name: Path(str(own)).expanduser().absolute() for name, own in paths.items() if own}
-    return cast(ScoreOptions, {**options, **whole, "progress": False})
+def _scoring_options(options: ServeOptions) -> ScoringOptions:
+    """With absolute paths, by which a message that names one is recognised."""
+    paths = {"head": options.head, "weights": options.weights}
+    paths["cache_dir"] = cache_root(options.cache_dir)
+    absolute = {name: Path(path).expanduser().absolute() for name, path in paths.items() if path}
+    return options.narrowed(ScoringOptions, **absolute, progress=False, benchmark=None)
 
 
 def _direct_scoring(
-    given: Request, contest: Contest | None, budget: Budget, sizes: Sizes
+    given: ScoringOptions, contest: Contest | None, budget: Budget, sizes: Sizes
 ) -> DirectScoring:
     if contest is None:
-        return DirectScoring(given, given.options, budget, sizes)
-    pinned = contest.benchmark
-    options: ScoreOptions = {
-        **given.options,
-        "cascade": pinned.cascade,
-        "context_tokens": pinned.context_tokens,
-    }
+        return DirectScoring(given, given, budget, sizes)
+    # The benchmark's model judges, without the benchmark's files.
+    pinned = contest.options.narrowed(EngineOptions, template=None).keywords()
+    options = given.replace(**pinned, model=contest.options.model)
     # In a shared cache, a quick reply would confirm a guess at a hidden reference.
-    apart: ScoreOptions = {
-        **options,
-        "cache_dir": cache_root(options.get("cache_dir")) / "requests",
-    }
-    return DirectScoring(Request({}, options, model=pinned.model), apart, budget, sizes)
+    apart = options.replace(cache_dir=cache_root(options.cache_dir) / "requests")
+    return DirectScoring(options, apart, budget, sizes)
 
 
-def _load_model(request: Request, budget: Budget) -> None:
+def _load_model(options: ScoringOptions, budget: Budget) -> None:
     """Whatever must be downloaded, or is wrong with the options, shows now."""
-    make_engine(request.model, request.options, budget)
-    if request.model == LEXICAL:
-        return
-    first_stage = [] if request.options.get("cascade") is None else [LOCAL]
-    for model in (*first_stage, request.model):
-        if isinstance(engine := bare_engine(model, request.options, budget), Solver):
+    make_engine(options.model, options, budget)
+    first_stage = (
+        [] if options.cascade is None or options.model == LEXICAL else [options.cascade_from]
+    )
+    for model in (*first_stage, options.model, *options.panel):
+        if model != LEXICAL and isinstance(engine := bare_engine(model, options, budget), Solver):
             engine.prepare()
 
 

@@ -3,10 +3,10 @@
 from collections.abc import Mapping
 from dataclasses import dataclass
 
-from nuggetjudge.benchmark.rules import why_unranked
-from nuggetjudge.judges import judge_named
+from nuggetjudge.benchmark.limits import why_unranked
 from nuggetjudge.records.benchmark import Benchmark
 from nuggetjudge.records.errors import count
+from nuggetjudge.records.measure import Measure
 from nuggetjudge.records.summary import Mean
 from nuggetjudge.service.messages import Entry, Job, Leaderboard, Outcome, Waiting
 from nuggetjudge.service.store import Store, Submission
@@ -17,6 +17,7 @@ class Board:
     benchmark: Benchmark
     store: Store
     decimals: int
+    measures: Mapping[str, Measure]
 
     def job(self, submission: Submission) -> Job:
         return Job(
@@ -42,15 +43,15 @@ class Board:
 
     def _missed_limit(self, scores: Mapping[str, float | None]) -> str | None:
         means = {name: Mean(value=value) for name, value in scores.items()}
-        return why_unranked(means, self.benchmark.limits)
+        return why_unranked(means, self.measures.values(), self.benchmark.limits)
 
     def leaderboard(self) -> Leaderboard:
         closed, submissions = self.store.everything()
         primary = self.benchmark.primary
-        lower = any(primary in judge_named(name).lower_is_better for name in self.benchmark.judges)
+        sign = self.measures[primary].sign
         done = [(sent, self._rounded(sent.outcome)) for sent in submissions if sent.outcome]
         keys = {
-            sent.id: value if lower else -value
+            sent.id: -sign * value
             for sent, outcome in done
             if not outcome.unranked and (value := outcome.scores.get(primary)) is not None
         }

@@ -6,9 +6,9 @@ import tempfile
 import zipfile
 from collections.abc import Iterator
 from contextlib import contextmanager
-from dataclasses import replace
 from pathlib import Path
 
+from nuggetjudge.benchmark.settings import under
 from nuggetjudge.data import output
 from nuggetjudge.data.answers.prose import with_sentences
 from nuggetjudge.data.answers.reading import read_answers
@@ -19,37 +19,48 @@ from nuggetjudge.data.references.gold import QuestionJoin, read_gold
 from nuggetjudge.engines import make_engine
 from nuggetjudge.engines.cache import cache_root
 from nuggetjudge.engines.llm.budget import Budget
+from nuggetjudge.judges.registry import load_judges
+from nuggetjudge.options.score import ScoringOptions
 from nuggetjudge.records.benchmark import Benchmark
 from nuggetjudge.records.errors import EngineError, InputError, Warnings, count, some
 from nuggetjudge.records.inputs import Answer
+from nuggetjudge.results.folder import write_scores
 from nuggetjudge.results.scores import Scores
-from nuggetjudge.scoring.request import Request
-from nuggetjudge.scoring.scorer import score_request
-from nuggetjudge.service.messages import Outcome, Refusal, Sizes, text_of
+from nuggetjudge.scoring.scorer import score_runs
+from nuggetjudge.service.messages import Outcome, Refusal, Sizes, items_in, text_of
 from nuggetjudge.service.store import Stage
 from nuggetjudge.service.teams import NAME, NAME_RULE
 
 _SHOWN = 50
 _TOPIC_OF_DUPLICATE = re.compile(r"(?:(?<=already answers )|duplicate )topic .* \(")
-_LIMITED = {"min_support": ("support_recall", "supported_words"), "max_copied": ("copied_share",)}
 
 
 class Contest:
     def __init__(
-        self, benchmark: Benchmark, given: Request, budget: Budget, sizes: Sizes, track: str | None
+        self,
+        benchmark: Benchmark,
+        given: ScoringOptions,
+        budget: Budget,
+        sizes: Sizes,
+        track: str | None,
     ) -> None:
         if track is not None and track not in TRACKS:
             raise InputError(f"unknown track '{track}'", fix=f"Choose from {', '.join(TRACKS)}")
-        if {"retrieval", "relevance"} & {*benchmark.judges}:
+        self.benchmark, self.options = benchmark, under(given, benchmark)
+        loaded = load_judges(
+            self.options.judge_rubric, Warnings(), added=given.judge, named=benchmark.judges
+        )
+        judges = [judge for judge in loaded if judge.name in benchmark.judges]
+        self.measures = {measure.name: measure for judge in judges for measure in judge.measures}
+        if any(judge.reads == "rankings" for judge in judges):
             problem = "the service takes answers and agents' logs, not ranked lists"
             raise InputError(problem, fix="Score those with `score --benchmark`")
         public = tuple(t for t in benchmark.topics if t not in benchmark.private_topics)
         if not public:
             raise InputError("all of the benchmark's topics are private", fix="Leave some public")
-        self.benchmark, self.request = benchmark, given.under(benchmark)
         self._given, self._budget, self._sizes, self._track = given, budget, sizes, track
         self._topics: dict[Stage, tuple[str, ...]] = {"public": public, "all": benchmark.topics}
-        gold, root = self.request.references.get("gold"), cache_root(given.options.get("cache_dir"))
+        gold, root = self.options.gold, cache_root(given.cache_dir)
         self._gold = None if gold is None else read_gold(gold, root, Warnings())
 
     def rehearse(self) -> None:
@@ -73,7 +84,7 @@ class Contest:
                     raise Refusal(422, *map(told, errors[:_SHOWN]))
                 answers = self._read(path, warnings)
                 # An id may come from the gold, where an answer is joined by its question.
-                warnings[:] = [own for own in warnings[:_SHOWN] if not self._names_topic(own)]
+                warnings[:] = [text for text in warnings[:_SHOWN] if not self._names_topic(text)]
                 run = self._check_answers(answers, warnings)
             except InputError as error:
                 raise Refusal(422, told(error)) from None
@@ -102,7 +113,7 @@ class Contest:
         scored = [with_sentences(a, {}, True) for a in answers if a.topic in topics]
         if not scored:
             raise InputError("it answers no topic of the benchmark", fix="Check the topic ids")
-        self._sizes.check(0, sum(len(a.sentences or ()) + len(a.citations) for a in scored))
+        self._sizes.check(0, sum(map(items_in, scored)))
         if missing := len(topics) - len(scored):
             warnings.add(f"No answer for {count(missing, 'topic')} of the benchmark, scoring 0.")
         if stray := len(answers) - len(scored):
@@ -130,9 +141,9 @@ class Contest:
     def _score(self, runs: Source, stage: Stage, dry_run: bool = False) -> Scores:
         # The hashes are checked again, since a file may change while the server runs.
         narrowed = self.benchmark.model_copy(update={"topics": self._topics[stage]})
-        request = replace(self._given.under(self.benchmark), benchmark=narrowed)
-        engine = make_engine(request.model, request.options, self._budget)
-        return score_request(runs, request, dry_run, engine)
+        options = under(self._given, self.benchmark)
+        engine = make_engine(options.model, options, self._budget)
+        return score_runs(runs, options, benchmark=narrowed, engine=engine, dry_run=dry_run)
 
     def _outcome(self, result: Scores) -> Outcome:
         summary, limits = result.summary, self.benchmark.limits
@@ -141,10 +152,9 @@ class Contest:
             summary.ranked_by,
             *(name for judge in summary.judges.values() for name in judge.headline),
             *(
-                n
-                for limit, own in _LIMITED.items()
-                if getattr(limits, limit) is not None
-                for n in own
+                name
+                for name, measure in self.measures.items()
+                if measure.limited_by and getattr(limits, measure.limited_by) is not None
             ),
         ]
         scores = {n: standing.measures[n].value if n in standing.measures else None for n in shown}
@@ -162,10 +172,8 @@ def _on_disk(body: bytes) -> Iterator[Path]:
 
 def _zipped(result: Scores, folder: Path) -> bytes:
     """Without the report, which is large and can be made again from the rest."""
-    rows, inputs, packed = result._rows, result._inputs, io.BytesIO()
-    output.write_output(
-        folder, result.summary, rows, result.judgments, inputs, b"", result._settings
-    )
+    packed = io.BytesIO()
+    write_scores(folder, result, report=False)
     with zipfile.ZipFile(packed, "w", zipfile.ZIP_DEFLATED, compresslevel=1) as archive:
         for name in sorted({*output.FILES} - {output.REPORT}):
             archive.write(folder / name, name)

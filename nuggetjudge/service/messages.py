@@ -4,13 +4,15 @@ import io
 import logging
 from collections.abc import Iterator
 from dataclasses import dataclass
-from typing import Any, Literal
+from typing import TYPE_CHECKING, Any, Literal
 
-from pydantic import ConfigDict
+from pydantic import ConfigDict, create_model
 
 from nuggetjudge.data.io.files import text_chunks
+from nuggetjudge.options.score import ReferenceOptions
 from nuggetjudge.records.base import Record
 from nuggetjudge.records.errors import InputError, Warnings
+from nuggetjudge.records.inputs import Answer
 from nuggetjudge.records.judgment import Judgment, Status
 from nuggetjudge.records.summary import Policy
 
@@ -21,25 +23,25 @@ Data = list[dict[str, Any]] | dict[str, Any]
 """Never a string or a list of strings, which the library would take for paths."""
 
 
-class References(Record):
-    """Each field is passed on as the option of `score` that has its name."""
-
-    topics: Data | None = None
-    nuggets: Data | None = None
-    passages: Data | None = None
-    gold: Data | None = None
-    rubric: Data | None = None
-    qrels: Data | None = None
+if TYPE_CHECKING:
+    References = Record
+else:
+    References = create_model(
+        "References",
+        __base__=Record,
+        **dict.fromkeys(ReferenceOptions.model_fields, (Data | None, None)),
+    )
 
 
 class ScoreRequest(References):
-    """Answers and references, as the records of their files."""
+    """Answers and references, as the records of their files. The keys are options of `score`."""
 
     model_config = ConfigDict(extra="forbid")
 
     answers: Data
     only: list[str] | None = None
     unjudged: Policy | None = None
+    columns: dict[str, str] | None = None
 
 
 class Score(Record):
@@ -136,6 +138,12 @@ class Sizes:
             raise Refusal(
                 413, f"{items:,} items to judge; this server takes {self.items:,} at once"
             )
+
+
+def items_in(answer: Answer) -> int:
+    """About how many judgments an answer's own content asks for."""
+    facts = len(answer.reference.split()) // 10
+    return len(answer.sentences or ()) + len(answer.citations) + len(answer.contexts or ()) + facts
 
 
 def text_of(body: bytes, name: str) -> Iterator[str]:

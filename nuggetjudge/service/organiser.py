@@ -6,24 +6,26 @@ from pathlib import Path
 
 from nuggetjudge.data.benchmark import read_benchmark
 from nuggetjudge.data.io.files import write_files
+from nuggetjudge.options.serve import ServeOptions
 from nuggetjudge.records.errors import InputError
 from nuggetjudge.report.terminal import table
 from nuggetjudge.results.scores import Scores
-from nuggetjudge.scoring.calling import settings
 from nuggetjudge.service.store import Store
 
 
-def state_path(benchmark: Path | str | None, state: Path | str | None) -> Path | None:
-    if state:
-        return Path(state).expanduser()
-    return Path(benchmark).expanduser().with_suffix(".sqlite") if benchmark else None
+def state_path(options: ServeOptions) -> Path | None:
+    if options.state:
+        return Path(options.state).expanduser()
+    return (
+        Path(options.benchmark).expanduser().with_suffix(".sqlite") if options.benchmark else None
+    )
 
 
-def open_state(benchmark: Path | None, state: Path | None, create: bool) -> Store:
-    stored = settings("serve", ("benchmark", "state"))
-    if named := benchmark or stored.get("benchmark"):
-        read_benchmark(named)  # A mistyped name must not make a database that no server reads.
-    if (path := state_path(named, state or stored.get("state"))) is None:
+def open_state(options: ServeOptions, create: bool) -> Store:
+    if options.benchmark:
+        # A mistyped name must not make a database that no server reads.
+        read_benchmark(options.benchmark)
+    if (path := state_path(options)) is None:
         raise InputError("no database is named", fix="Give --benchmark FILE or --state FILE")
     if not (create or path.exists()):
         raise InputError("no such file", where=str(path), fix="Check --benchmark and --state")
@@ -50,11 +52,11 @@ def status_lines(store: Store) -> list[str]:
         [t["name"], str(t["quota"]), str(t["score_quota"]), "" if t["token_sha256"] else "revoked"]
         for t in store.teams()
     ]
-    jobs = [[own.id, own.team, own.run, own.submitted, own.status] for own in submissions]
+    jobs = [[job.id, job.team, job.run, job.submitted, job.status] for job in submissions]
     return [
         *(table(["team", "quota", "score quota", ""], teams) if teams else ["No teams."]),
         "",
         *(table(["id", "team", "run", "sent", "status"], jobs) if jobs else ["No submissions."]),
-        *(f"{own.id}: {own.problem}" for own in submissions if own.status == "retrying"),
+        *(f"{job.id}: {job.problem}" for job in submissions if job.status == "retrying"),
         *(["The benchmark is closed."] if closed else []),
     ]

@@ -11,6 +11,7 @@ from threading import Thread, Timer
 from nuggetjudge.labelling.claims import claims_deck
 from nuggetjudge.labelling.deck import Session
 from nuggetjudge.labelling.server import LabelServer
+from nuggetjudge.options.label import LabelOptions
 from nuggetjudge.records.errors import Warnings
 from tests.helpers import COMMAND
 
@@ -75,9 +76,10 @@ def command(*options):
 
 
 @contextmanager
-def served(rater="ann", deck=None, *, size=None, measure=None, rubrics=None):
+def served(rater="ann", deck=None, *, size=None, measure=None, rubrics=None, **more):
     """The same server in a thread, which starts faster."""
-    deck = deck or claims_deck(Path("out"), size, measure, rubrics or {}, Warnings())
+    options = LabelOptions(folder="out", size=size, measure=measure, judge_rubric=rubrics, **more)
+    deck = deck or claims_deck(Path("out"), options, Warnings())
     with LabelServer(Session(deck, Path("out"), rater, Warnings()), 0, lambda: None) as server:
         Thread(target=server.serve_forever, args=[0.01], daemon=True).start()
         try:

@@ -19,12 +19,12 @@ from tests.helpers import DEMO, DEMO_INPUTS
 
 @pytest.fixture
 def board():
-    score(DEMO / "runs" / "terse.jsonl", **DEMO_INPUTS, model="lexical", out="first")
+    first = score(DEMO / "runs" / "terse.jsonl", **DEMO_INPUTS, model="lexical", out="first")
     pin("first", out="b.toml", private_topics=["tides"], min_support=0.5, primary="nugget_all")
     store, benchmark = Store(Path("b.sqlite")), read_benchmark("b.toml")
     store.bind(benchmark)
     store.add_team("owls", 10, None)
-    return Board(benchmark, store, 2)
+    return Board(benchmark, store, 2, first.measures)
 
 
 def submit(board, run, support=None):
