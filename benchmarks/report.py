@@ -11,7 +11,7 @@ from playwright.sync_api import Browser, sync_playwright
 
 from benchmarks.common import ASSIGNMENTS, report
 from nuggetjudge import score
-from nuggetjudge.report.html.page import Scoring, render
+from nuggetjudge.report.html.page import render
 from tests.browser import find_chromium
 from tests.helpers import DEMO, DEMO_INPUTS, read_jsonl
 
@@ -49,7 +49,7 @@ def main(folder: Path) -> None:
     start = time.process_time()
     nist = score(ASSIGNMENTS, model="lexical", cache_dir=folder / "cache", out=folder / "NIST")
     scored = time.process_time()
-    render(Scoring(nist.summary, nist._rows, nist.judgments, nist._inputs), None)
+    "".join(render(nist, None))
     share = (time.process_time() - scored) / (scored - start)
     report("building NIST's page / the whole lexical scoring, CPU", share, "")
     larger = {"10x runs": "run_id", "10x topics": "qid"}

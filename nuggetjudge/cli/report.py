@@ -1,14 +1,11 @@
-from pathlib import Path
-from typing import Annotated
-
-from typer import Argument
+from nuggetjudge.cli.flags import command
+from nuggetjudge.options.report import ReportOptions
 
 
-def report(
-    folder: Annotated[Path, Argument(metavar="DIR", help="The --out of `score` or `calibrate`.")],
-) -> None:
+@command(ReportOptions)
+def report(options: ReportOptions) -> None:
     """Build report.html anew from an output folder."""
-    from nuggetjudge.report.api import build_report
+    import nuggetjudge
     from nuggetjudge.report.terminal import show
 
-    show(f"Report: {build_report(folder)}")
+    show(f"Report: {nuggetjudge.build_report.run(options)}")

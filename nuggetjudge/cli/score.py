@@ -22,8 +22,7 @@ def score(options: ScoreOptions) -> None:
     if options.dry_run:
         show(*dry_run_lines(result.summary.usage))
         return
-    show(
-        *leaderboard_lines(result.summary), f"Output folder: {options.out}; open report.html in it"
-    )
+    show(*leaderboard_lines(result.summary, options.verbose))
+    show(f"Output folder: {options.out}; open report.html in it")
     if not result.complete:
         raise typer.Exit(INCOMPLETE)

@@ -7,10 +7,10 @@ import webbrowser
 from contextlib import suppress
 from pathlib import Path
 
-from nuggetjudge.calibration.raters import by_rater, pair_sentences, rater_pairs
-from nuggetjudge.calibration.sampling import RECOMMENDED_SIZE
+from nuggetjudge.calibration.correction.sampling import RECOMMENDED_SIZE
+from nuggetjudge.calibration.labels.raters import by_rater, pair_sentences, rater_pairs
 from nuggetjudge.data import journal, output
-from nuggetjudge.data.io.files import check_writable, write_files
+from nuggetjudge.data.io.writing import check_writable, write_files
 from nuggetjudge.labelling.claims import claims_deck
 from nuggetjudge.labelling.deck import Session
 from nuggetjudge.labelling.pairs import pairs_deck, wins_by_run

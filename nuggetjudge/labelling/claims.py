@@ -2,11 +2,11 @@
 
 from pathlib import Path
 
-from nuggetjudge.calibration.sampling import current_sample, shuffled
+from nuggetjudge.calibration.correction.sampling import current_sample, shuffled
 from nuggetjudge.data import journal
 from nuggetjudge.data.io.files import read_text
 from nuggetjudge.judges.base import Judge
-from nuggetjudge.judges.registry import with_rubric
+from nuggetjudge.judges.registry import JUDGES, with_rubric
 from nuggetjudge.judges.survey import answer_at, survey
 from nuggetjudge.labelling.deck import Card, Choice, Deck, Panel
 from nuggetjudge.options.label import LabelOptions
@@ -76,12 +76,12 @@ def _card(
     answer = answer_at(inputs, judgment.run or "", judgment.topic)
     case = judge.shown(judgment, answer, inputs)
     claim, text = case.asked or "", case.text or ""
-    against = Panel(judge.rubric.text_name.capitalize(), text)
     if judgment.item == "answer":  # The whole answer is the item, so the rubric says what is asked.
         panels = [Panel("To decide", judge.rubric.instructions), Panel("Answer", answer.text)]
-        panels += [] if text in ("", answer.text) else [against]
+        text = "" if text == answer.text else text
     else:
-        panels = [Panel(judge.display.item_name, claim, case.context), against]
+        panels = [Panel(judge.display.item_name, claim, case.context)]
+    panels += [Panel(judge.rubric.text_name.capitalize(), text)] if text else []
     panels += [Panel(name.capitalize(), shown) for name, shown in case.material]
     hashed = judgment.content_hash or content_hash(claim, "")
     place = Judgment(
@@ -90,11 +90,19 @@ def _card(
     return Card(place, case.query or inputs.query(answer), panels, outcomes)
 
 
+def _for_a_person(judge: Judge) -> Judge:
+    """A person follows instructions as an LLM does, whichever engine gave the verdicts."""
+    if judge.llm or judge.name not in JUDGES:
+        return judge
+    stand_in = judge.rubric_without_llm and builtin_rubric(judge.rubric_without_llm)
+    return type(judge)(None if judge.rubric == stand_in else judge.rubric)
+
+
 def _judge_with_rubric(
     name: str, scores: Scores, options: LabelOptions, warnings: Warnings
 ) -> Judge:
     """A folder of release 1 holds only its rubric's hash, so there the user names the file."""
-    judge, files = scores.judges[name], options.judge_rubric or {}
+    judge, files = _for_a_person(scores.judges[name]), options.judge_rubric or {}
     if name in files:
         path = Path(files[name]).expanduser()
         judge = with_rubric(judge, parse_rubric(read_text(path, warnings), str(path)))

@@ -1,34 +1,25 @@
 """The leaderboard in the terminal."""
 
-from nuggetjudge.judges.retrieval import RetrievalJudge
 from nuggetjudge.records.errors import count
 from nuggetjudge.records.summary import JudgeSummary, Mean, Standing, Summary
 from nuggetjudge.records.tasks import Usage
-from nuggetjudge.report.terminal import statistic, table, with_interval
+from nuggetjudge.report.terminal import paragraph, statistic, table, with_interval
+
+_MOST_RUNS_WITH_FINDINGS = 3
 
 
-def leaderboard_lines(summary: Summary) -> list[str]:
+def leaderboard_lines(summary: Summary, verbose: bool = False) -> list[str]:
+    """With `verbose` also the signatures, every study of each judge, and every measure."""
     lines = []
     for name, judge in summary.judges.items():
-        gaps = judge.counts["failed"] or judge.counts["unavailable"]
-        labelled = name != RetrievalJudge.name
-        header = [
-            "rank",
-            "run",
-            *judge.headline,
-            *(["judged"] if labelled else []),
-            *(["topics", "possible"] if gaps else []),
-        ]
-        rows = [_row(standing, name, summary)[: len(header)] for standing in summary.leaderboard]
-        counts = ", ".join(f"{number:,} {status}" for status, number in judge.counts.items())
-        lines += ["", *table(header, rows)]
-        topics = count(len(judge.topics), "topic")
-        lines += [f"{topics}; {counts}" if labelled else topics, summary.signature[name]]
-        lines += trust_lines(judge)
-        if gaps:
-            lines.append(f"possible: {judge.headline[0]} with the unjudged at its worst, and best.")
-    if len(summary.leaderboard) == 1:
-        lines += _details(summary.leaderboard[0], summary)
+        lines += ["", *_judge_table(name, summary)]
+        if verbose:
+            lines += [summary.signature[name], *trust_lines(judge)]
+        else:
+            lines += _trust_in_brief(judge)
+    if verbose:
+        lines += [line for standing in summary.leaderboard for line in _details(standing, summary)]
+    lines += _findings(summary, verbose)
     order = f"Ranked by {summary.ranked_by}."
     if summary.provisional:
         order = "Provisional, without ranks: the budget ran out."
@@ -38,30 +29,62 @@ def leaderboard_lines(summary: Summary) -> list[str]:
     return lines
 
 
+def _judge_table(name: str, summary: Summary) -> list[str]:
+    judge = summary.judges[name]
+    gaps = judge.counts["failed"] or judge.counts["unavailable"]
+    header = ["rank", "run", *judge.headline, *(["judged", "topics", "possible"] if gaps else [])]
+    rows = [_row(standing, name, summary)[: len(header)] for standing in summary.leaderboard]
+    counts = ", ".join(f"{number:,} {status}" for status, number in judge.counts.items() if number)
+    topics = count(len(judge.topics), "topic")
+    lines = [*table(header, rows), f"{topics}; {counts}" if counts else topics]
+    if gaps:
+        lines.append(f"possible: {judge.headline[0]} with the unjudged at its worst, and best.")
+    return lines
+
+
+def _findings(summary: Summary, verbose: bool) -> list[str]:
+    found = [standing for standing in summary.leaderboard if standing.findings]
+    shown = found if verbose else found[:_MOST_RUNS_WITH_FINDINGS]
+    lines = [line for s in shown for line in paragraph(f"{s.run}: {' '.join(s.findings)}")]
+    if len(shown) < len(found):
+        lines.append(f"The report has the same for {count(len(found) - len(shown), 'more run')}.")
+    return ["", *lines] if lines else []
+
+
+def _shown(mean: Mean | None) -> str:
+    return with_interval(mean.value, mean.low, mean.high) if mean else "-"
+
+
 def _details(standing: Standing, summary: Summary) -> list[str]:
-    """With one run there is room for every measure, and for the breakdown."""
-
-    def shown(mean: Mean) -> str:
-        return with_interval(mean.value, mean.low, mean.high)
-
-    rows = [[name, shown(mean), str(mean.topics)] for name, mean in standing.measures.items()]
-    lines = ["", *table(["measure", "mean", "topics"], rows)]
+    """Every measure of a run, and its breakdowns."""
+    rows = [[name, _shown(mean), str(mean.topics)] for name, mean in standing.measures.items()]
+    lines = ["", *table(["measure", standing.run, "topics"], rows)]
     for field, groups in standing.breakdown.items():
-        own = next(iter(groups.values()))
+        # A rate of faults says most about where a run is weak.
         names = [
-            name for judge in summary.judges.values() for name in judge.headline if name in own
+            measure.name
+            for judge in summary.judges.values()
+            for measure in judge.definitions
+            if measure.name in judge.headline or measure.better == "lower"
+            if any(measure.name in means for means in groups.values())
         ]
-        names += ["rubric_failure_rate"] if field == "axis" else []
         rows = [
             [
                 value,
-                *(shown(means[name]) for name in names),
-                str(max(means[name].topics for name in names)),
+                *(_shown(means.get(name)) for name in names),
+                str(max(mean.topics for mean in means.values())),
             ]
             for value, means in groups.items()
         ]
         lines += ["", *table([field, *names, "topics"], rows)]
     return lines
+
+
+def _trust_in_brief(judge: JudgeSummary) -> list[str]:
+    kappas = sorted(c.kappa.value for c in judge.calibrations if c.kappa.value is not None)
+    if len(kappas) < 2:
+        return trust_lines(judge)
+    return [f"against people on {len(kappas)} studies: kappa {kappas[0]:.2f} to {kappas[-1]:.2f}"]
 
 
 def trust_lines(judge: JudgeSummary) -> list[str]:
@@ -79,12 +102,12 @@ def trust_lines(judge: JudgeSummary) -> list[str]:
 
 
 def _row(standing: Standing, name: str, summary: Summary) -> list[str]:
-    means = [standing.measures[measure] for measure in summary.judges[name].headline]
-    counts, first = standing.counts[name], means[0]
+    means = [standing.measures.get(measure) for measure in summary.judges[name].headline]
+    counts, first = standing.counts[name], means[0] or Mean(value=None)
     return [
         str(standing.rank or "-"),
         standing.run,
-        *(with_interval(mean.value, mean.low, mean.high) for mean in means),
+        *map(_shown, means),
         f"{counts['judged']}/{sum(counts.values())}",
         str(first.topics),
         "-" if first.lowest is None else f"{first.lowest:.3f} to {first.highest:.3f}",

@@ -57,7 +57,6 @@ def _check_kind(folder: Path, names: Sequence[str]) -> None:
 
 def write_scores(folder: Path, scores: Scores, report: bool = True) -> None:
     from nuggetjudge.report.api import page_for
-    from nuggetjudge.report.html.page import Scoring
 
     hashes: dict[str, str] = {}
 
@@ -79,9 +78,7 @@ def write_scores(folder: Path, scores: Scores, report: bool = True) -> None:
     }
     contents: dict[str, Content] = {name: hashed(name, lines) for name, lines in checked.items()}
     if report:
-        contents[output.REPORT] = page_for(
-            folder, Scoring(scores.summary, scores.rows, scores.judgments, scores.inputs)
-        )
+        contents[output.REPORT] = page_for(folder, scores)
     contents[output.SETTINGS] = [(scores.settings or Settings()).model_dump_json(indent=1), "\n"]
     if scores.inputs.qrels and (grades := qrels_lines(scores.judgments)):
         contents[output.GRADES] = grades

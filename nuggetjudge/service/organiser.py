@@ -5,7 +5,7 @@ import zipfile
 from pathlib import Path
 
 from nuggetjudge.data.benchmark import read_benchmark
-from nuggetjudge.data.io.files import write_files
+from nuggetjudge.data.io.writing import write_files
 from nuggetjudge.options.serve import ServeOptions
 from nuggetjudge.records.errors import InputError
 from nuggetjudge.report.terminal import table

@@ -305,7 +305,8 @@ def test_any_text_is_graded_within_bounds(gold, answer):
 def test_deepsearchqa_loads_whole_and_its_own_answers_score(data):
     rows = pd.read_csv(data / "deepsearchqa/DSQA-full.csv", keep_default_na=False)
     write_jsonl("run.jsonl", [{"id": n, "answer": answer} for n, answer in enumerate(rows.answer)])
-    shown = cli("score", "run.jsonl", "--gold=deepsearchqa", "--model=lexical", "--out=out")
+    options = ("--gold=deepsearchqa", "--model=lexical", "--out=out", "--verbose")
+    shown = cli("score", "run.jsonl", *options)
     result = Scores.load("out")
     assert "900 topics" in shown
     assert "Single Answer" in shown

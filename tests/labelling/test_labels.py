@@ -1,6 +1,7 @@
 import io
 import json
 from concurrent.futures import ThreadPoolExecutor
+from dataclasses import replace
 from itertools import pairwise
 from pathlib import Path
 
@@ -43,11 +44,11 @@ def test_the_page_is_sent_the_same_whatever_the_judge_said():
         with served(rater) as server:
             return [view["card"] for view in server.label_all(lambda *_: "none")]
 
-    score(DEMO / "runs", **DEMO_INPUTS, **OPTIONS)
+    result = score(DEMO / "runs", **DEMO_INPUTS, **OPTIONS)
     before = sent("ann")
     other = {"label": "partial", "value": 0.5, "evidence": "quoted", "reason": "because"}
-    rows = [j if j["rater"] == "rule" else j | other for j in read_jsonl("out/judgments.jsonl")]
-    Path("out/judgments.jsonl").write_text("\n".join(map(json.dumps, rows)))
+    judgments = [j if j.rater == "rule" else j.model_copy(update=other) for j in result.judgments]
+    replace(result, judgments=judgments).save("out")
     Path("out/sample.json").unlink()
     assert sent("bob") == before
     assert not any(run in json.dumps(before) for run in ("careful", "careless", "terse"))
@@ -173,11 +174,16 @@ def test_every_judge_that_reads_a_text(measure, choice, shown):
             correct("out")
 
 
-def test_a_rubric_with_other_labels_must_be_given():
+def test_a_rubric_with_other_labels_is_stored_and_for_release_1_must_be_given():
     Path("own.yaml").write_text(
         builtin_path("nuggets").read_text().replace("name: none", "name: no")
     )
-    score({"s": "A."}, nuggets={"s": WORDS}, judge_rubric={"nuggets": "own.yaml"}, **OPTIONS)
+    rubrics = {"nuggets": "own.yaml"}
+    result = score({"s": "A."}, nuggets={"s": WORDS}, judge_rubric=rubrics, **OPTIONS)
+    with served() as server:
+        assert server.state()["choices"][-1]["name"] == "no"
+    judges = {"nuggets": result.summary.judges["nuggets"].model_copy(update={"rubric": None})}
+    replace(result, summary=result.summary.model_copy(update={"judges": judges})).save("out")
     with pytest.raises(InputError, match="--judge-rubric nuggets=FILE"), served():
         pass
     with served(rubrics={"nuggets": "own.yaml"}) as server:

@@ -1,6 +1,5 @@
 """The report in a real browser. The `page` fixture fails on any console error or request."""
 
-import json
 from pathlib import Path
 from urllib.parse import urlencode
 
@@ -126,10 +125,11 @@ def test_markup_and_script_links_stay_text(show, page):
         assert markup in text or view == "tradeoffs"
         assert page.locator("main img, main script").count() == 0
         links = page.eval_on_selector_all("a[href]", "all => all.map(a => a.getAttribute('href'))")
-        assert {link for link in links if link[0] != "#"} == ({safe} if view == "answer" else set())
+        outside = {link for link in links if link[0] != "#"}
+        assert outside == ({safe} if view in ("answer", "topic") else set())
 
 
-def test_every_judge_has_a_section_and_a_later_one_gets_a_list(show, page):
+def test_every_judge_has_a_section(show, page):
     score(
         cited(("Peru and Chile.", ["https://www.nasa.gov/a", "https://unrated.example/b"])),
         rubric={
@@ -149,12 +149,6 @@ def test_every_judge_has_a_section_and_a_later_one_gets_a_list(show, page):
         "unrated.example": "?\nunrated",
     }.items():
         assert page.locator(".judged", has_text=item).locator(".badge").inner_text() == sign
-    for name in ("summary.json", "judgments.jsonl"):
-        path = Path("out", name)
-        path.write_text(path.read_text().replace('"criteria"', '"later_judge"'))
-    build_report("out")
-    show("view=answer&run=r&topic=t")
-    expect(page.locator("section", has_text="later judge")).to_contain_text("Mentions Peru")
 
 
 def test_a_dead_link_is_found(site, show, page):
@@ -189,19 +183,21 @@ def test_a_study_with_two_raters(data, show, page):
     expect(page.locator("main")).to_contain_text("lexical + own.yaml minus lexical")
 
 
-def test_what_is_left_out_for_size_is_said(show, page, monkeypatch):
+def test_what_is_left_out_for_size_is_said(show, page):
     filler = "Nothing of note stands here. " * 400
     long = {"docid": "d", "text": f"{filler}Owls hunt mice. {filler}"}
     score(cited(("Owls hunt mice.", ["d"])), passages=[long], model="lexical", out="long")
     assert "shortened here" in show("view=answer&run=r&topic=t&open=s0", "long")
     expect(page.locator(".passage mark")).to_have_text("Owls hunt mice.")
 
-    monkeypatch.setattr("nuggetjudge.report.html.page.MAX_DETAIL_BYTES", 4000)
-    score(DEMO / "runs", **DEMO_INPUTS, model="lexical", out="out")
-    last = json.loads(Path("out/summary.json").read_text())["judges"]["nuggets"]["topics"][-1]
+    result = score(DEMO / "runs", **DEMO_INPUTS, model="lexical", out="out")
+    build_report("out", answers_mb=0.004)
+    frame = result.to_frame().query("measure == 'nugget_vital_strict' and topic != 'all'")
+    first, *_, last = frame.groupby("topic").value.mean().sort_values(kind="stable").index
+    assert "Nuggets" in show(f"view=answer&run=terse&topic={first}")
     for view in ("leaderboard", "findings", "topic", "answer"):
         text = show(f"view={view}&run=terse&topic={last}")
-        assert "of 5 topics are left out" in text
+        assert "of 5 topics are left out" in page.locator("main").text_content()
     assert f"{Scores.load('out').value('nugget_all', 'terse', last):.3f}" in text
 
 

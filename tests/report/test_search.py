@@ -8,9 +8,8 @@ import pytest
 from playwright.sync_api import expect
 from scipy.stats import binomtest
 
-from nuggetjudge import pin, score
+from nuggetjudge import build_report, pin, score
 from nuggetjudge.report.html import page as html_page
-from nuggetjudge.report.html import timelines
 from tests.helpers import cited, write_jsonl
 
 NOLAN = "Inception was directed by Christopher Nolan."
@@ -56,17 +55,17 @@ def agents():
 def test_effort_against_outcome_and_two_agents(agents, show, page):
     assert "tokens (the logs hold no token counts)" in show("view=search&agent=quick")
     expect(page.locator(".point")).to_have_count(2)
-    wilson = binomtest(3, 3).proportion_ci(method="wilson")
-    expect(page.locator(".bins tbody")).to_contain_text(f"1.000 [{wilson.low:.2f}, 1.00]")
+    exact = binomtest(3, 3).proportion_ci()
+    expect(page.locator(".bins tbody")).to_contain_text(f"1.000 [{exact.low:.2f}, 1.00]")
     page.select_option("#pick-agent", "slow")
-    expect(page.locator(".sides thead .why")).to_have_text(["n = 1", "n = 2"])
-    expect(page.locator(".sides tr", has_text="searches").locator("td").first).to_have_text("2")
+    expect(page.locator(".versus thead .why")).to_have_text(["n = 1", "n = 2"])
+    expect(page.locator(".versus tr", has_text="searches").locator("td").first).to_have_text("2")
 
     show("view=agents&a=quick&b=slow")
     assert page.locator("#show-a, #show-b, #show-same").locator("b").all_inner_texts() == [*"201"]
     mean = agents.summary.leaderboard[1].measures["novelty"]
     assert agents.summary.leaderboard[1].run == "slow"
-    expect(page.locator(".sides tr", has_text="novelty")).to_contain_text(
+    expect(page.locator(".versus tr", has_text="novelty")).to_contain_text(
         f"{mean.value:.3f} [{mean.low:.2f}, {mean.high:.2f}]"
     )
     page.select_option("#pick-question", "b")
@@ -112,14 +111,14 @@ def test_words_are_marked_as_written_and_what_is_left_out_is_said(show, page, mo
     query = "CAFÉS café 1,000 the 北京天气"
     logs = [log("a", [(query, {"d": "text"})], "No", "Cafe in 北京?")]
     logs.append(log("b", [(f"word{n} {n**9}", {}) for n in range(300)], "No"))
-    monkeypatch.setattr(timelines, "MOST_STEPS_WITH_RESULTS", 10)
-    monkeypatch.setattr(html_page, "MAX_DETAIL_BYTES", 3000)
+    monkeypatch.setattr(html_page, "MOST_STEPS_WITH_RESULTS", 10)
     score(write_jsonl("agent.jsonl", logs), model="lexical", out="out")
+    build_report("out", answers_mb=0.003)
     assert "text and names are left out" in show("view=answer&run=agent&topic=a")
     expect(page.locator(".search .asked")).to_have_text(query)
     assert page.locator(".asked .from-question").all_inner_texts() == ["CAFÉS café", "北"]
     assert page.locator(".asked .from-memory").all_inner_texts() == ["1,000", "京天气"]
-    assert "timelines of 1 of 2 topics are left out" in show("view=answer&run=agent&topic=b")
+    assert "judgments of 1 of 2 topics are left out" in show("view=answer&run=agent&topic=b")
     assert "nothing says which answers are correct" in show("view=search")
 
 

@@ -1,21 +1,22 @@
 """What the page unpacks when it is asked for: one topic's answers, passages and judgments."""
 
-from collections import defaultdict
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Sequence
 
 from nuggetjudge.data.answers.ranked import GRADED_DEPTH
 from nuggetjudge.records.inputs import Answer, Inputs
 from nuggetjudge.records.judgment import Judgment
+from nuggetjudge.report.html.timelines import cut, timeline
+from nuggetjudge.results.scores import Scores
 
 LONGEST_PASSAGE = 6000
 """Characters. Of a longer one the page holds the opening, and what surrounds each quote."""
 _OPENING = 2000
 _AROUND_A_QUOTE = 600
 _SNIPPET = 300
-_ON_THE_TIMELINE = ("process", "critic")
+_TOOL_OUTPUT = 1500
 _CUT = "\n[…]\n"
 _TEXTS = ("judge", "item", "status", "label", "rater", "claim", "evidence", "reason")
-_RARE = ("position", "source", "axis", "mandatory", "probabilities", "flags")
+_RARE = ("position", "source", "axis", "mandatory", "flags", "unsupported")
 
 
 class _Strings(dict[str | None, int]):
@@ -26,84 +27,93 @@ class _Strings(dict[str | None, int]):
         return number
 
 
+def question_of(topic: str, inputs: Inputs) -> str:
+    """As the references word it. Otherwise it is the answers' own."""
+    gold = inputs.gold.get(topic)
+    return inputs.queries.get(topic) or (gold.question if gold else "")
+
+
 def topic_details(
-    runs: Sequence[str], topics: Sequence[str], judgments: Sequence[Judgment], inputs: Inputs
-) -> Iterator[dict[str, object]]:
-    judged = defaultdict(list)
-    for judgment in judgments:
-        # The findings still list those without a verdict.
-        if judgment.judge not in _ON_THE_TIMELINE or judgment.value is None:
-            judged[judgment.run, judgment.topic].append(judgment)
-    answers = {(answer.run, answer.topic): answer for answer in inputs.answers}
-    for topic in topics:
-        strings = _Strings()
-        own = [
-            _answer(
-                answers.get((run, topic)) or Answer(run=run, topic=topic, skipped=True),
-                judged[run, topic],
-                judged[None, topic],
-                inputs,
-                strings,
-            )
-            for run in runs
+    scores: Scores, runs: Sequence[str], topic: str, brief: bool
+) -> dict[str, object]:
+    """With `brief`, timelines go without the text of their results."""
+    inputs, strings, answers = scores.inputs, _Strings(), []
+    question = question_of(topic, inputs)
+    layouts = {name: judge.display.layout for name, judge in scores.summary.judges.items()}
+    for run in runs:
+        answer, judged = scores.judged(run, topic)
+        question = question or (answer.turns[0].query if answer.turns else answer.query)
+        judgments = [
+            judgment
+            for name, listed in judged.items()
+            for judgment in listed
+            # The findings list all that have no verdict.
+            if layouts[name] != "none" or judgment.value is None
         ]
-        gold, grades = inputs.gold.get(topic), inputs.qrels.get(topic)
-        yield {
-            "answers": own,
-            "columns": _TEXTS,
-            "strings": list(strings),
-            "vital": [n.id for n in inputs.nuggets.get(topic, ()) if n.importance == "vital"],
-            "gold": gold.answer if gold else None,
-            "relevant": sum(grade > 0 for grade in grades.values()) if grades else None,
-        }
+        packed = _answer(answer, judgments, inputs, strings)
+        answers.append(packed | ({"log": log} if (log := timeline(answer, inputs, brief)) else {}))
+    gold, grades = inputs.gold.get(topic), inputs.qrels.get(topic)
+    return {
+        "question": question,
+        "answers": answers,
+        "fields": _TEXTS,
+        "strings": list(strings),
+        "vital": [n.id for n in inputs.nuggets.get(topic, ()) if n.importance == "vital"],
+        "gold": gold.answer if gold else None,
+        "relevant": sum(grade > 0 for grade in grades.values()) if grades else None,
+    }
 
 
 def _answer(
-    answer: Answer,
-    judgments: Sequence[Judgment],
-    of_no_run: Sequence[Judgment],
-    inputs: Inputs,
-    strings: _Strings,
+    answer: Answer, judgments: Sequence[Judgment], inputs: Inputs, strings: _Strings
 ) -> dict[str, object]:
-    top = (answer.ranking or ())[:GRADED_DEPTH]
-    judgments = [*judgments, *(judgment for judgment in of_no_run if judgment.item in top)]
     sentences = answer.sentences or ()
-    quotes = defaultdict(list)
-    for judgment in judgments:
-        if judgment.judge == "support" and judgment.evidence:
-            quotes[judgment.item.partition(":")[2]].append(judgment.evidence)
-    sources = []
-    for docid in dict.fromkeys(citation.docid for citation in answer.citations):
-        found = inputs.passage(answer, docid)
-        title, text = (found[1].title, found[1].text) if found else ("", "")
-        shown = _shortened(text, quotes[docid])
-        texts = docid, inputs.url(answer, docid), title or answer.titles.get(docid, ""), shown
-        sources.append([*(strings[own] for own in texts), shown != text])
-    is_its_sentences = answer.text.strip() == " ".join(s.text for s in sentences).strip()
-    return {
+    quotes = [judgment.evidence for judgment in judgments if judgment.evidence]
+
+    def passage(docid: str, url: str, title: str, text: str) -> list[object]:
+        shown = _shortened(text, quotes)
+        return [*(strings[part] for part in (docid, url, title, shown)), shown != text]
+
+    def source(docid: str) -> list[object]:
+        title, text = _title_and_text(answer, docid, inputs)
+        return passage(
+            docid, inputs.url(answer, docid), title or answer.titles.get(docid, ""), text
+        )
+
+    where_present = {
         "skipped": answer.skipped,
-        "text": None if is_its_sentences else answer.text,
         "sentences": [
             [strings[s.text], *(strings[c.docid] for c in s.citations)] for s in sentences
         ],
         "repeated": [index for index, sentence in enumerate(sentences) if sentence.repeated],
-        "ranking": None if answer.ranking is None else _ranking(answer, top, inputs),
-        "sources": sources,
+        "turns": [turn.model_dump(include={"query", "text", "start"}) for turn in answer.turns],
+        "columns": answer.columns,
+        "sources": [source(docid) for docid in dict.fromkeys(c.docid for c in answer.citations)],
         "judgments": [_judgment(judgment, strings) for judgment in judgments],
     }
+    packed: dict[str, object] = {name: value for name, value in where_present.items() if value}
+    if answer.text.strip() != " ".join(sentence.text for sentence in sentences).strip():
+        packed["text"] = answer.text
+    if answer.reference:
+        packed["reference"] = strings[answer.reference]
+    if answer.contexts is not None:
+        packed["contexts"] = [passage(c.docid, c.url, c.title, c.text) for c in answer.contexts]
+    if answer.ranking is not None:
+        packed["ranking"] = _ranking(answer, answer.ranking, inputs)
+    return packed
 
 
-def _ranking(answer: Answer, top: Sequence[str], inputs: Inputs) -> dict[str, object]:
+def _title_and_text(answer: Answer, docid: str, inputs: Inputs) -> tuple[str, str]:
+    found = inputs.passage(answer, docid)
+    return (found[1].title, found[1].text) if found else ("", "")
+
+
+def _ranking(answer: Answer, ranking: Sequence[str], inputs: Inputs) -> dict[str, object]:
     grades, results = inputs.qrels.get(answer.topic, {}), []
-    for docid in top:
-        found = inputs.passage(answer, docid)
-        title, text = (found[1].title, found[1].text) if found else ("", "")
+    for docid in ranking[:GRADED_DEPTH]:
+        title, text = _title_and_text(answer, docid, inputs)
         results.append([docid, grades.get(docid), title, cut(text, _SNIPPET)])
-    return {"top": results, "length": len(answer.ranking or ())}
-
-
-def cut(text: str, size: int) -> str:
-    return text if len(text) <= size else f"{text[:size]}…"
+    return {"top": results, "length": len(ranking)}
 
 
 def _judgment(judgment: Judgment, strings: _Strings) -> list[object]:
@@ -111,13 +121,22 @@ def _judgment(judgment: Judgment, strings: _Strings) -> list[object]:
     rare = {name: fields[name] for name in _RARE if fields[name]}
     if judgment.probabilities:
         rare["probabilities"] = {k: round(p, 2) for k, p in judgment.probabilities.items()}
+    if judgment.votes:
+        rare["votes"] = [vote.model_dump() for vote in judgment.votes]
+    if judgment.steps:
+        rare["steps"] = [
+            step.model_dump() | {"output": cut(step.output, _TOOL_OUTPUT)}
+            for step in judgment.steps
+        ]
     return [judgment.value, judgment.weight, rare, *[strings[fields[name]] for name in _TEXTS]]
 
 
-def _shortened(text: str, quotes: Sequence[str]) -> str:
+def _shortened(text: str, quotes: Iterable[str]) -> str:
     if len(text) <= LONGEST_PASSAGE:
         return text
-    places = sorted((at, len(quote)) for quote in quotes if (at := text.find(quote)) >= 0)
+    # A quote of several lines may come from several places.
+    lines = {line for quote in quotes for line in (quote, *quote.splitlines()) if line.strip()}
+    places = sorted((at, len(line)) for line in lines if (at := text.find(line)) >= 0)
     spans = [[0, _OPENING]]
     for at, size in places:
         start, end = at - _AROUND_A_QUOTE, at + size + _AROUND_A_QUOTE

@@ -1,108 +1,122 @@
 """What the page needs at once: the leaderboard, and every score by run and topic."""
 
-import math
 from collections import Counter
-from collections.abc import Sequence
-from typing import Any
+from dataclasses import dataclass, field
 
-from scipy.special import stdtrit
+import numpy as np
 
-from nuggetjudge.data.output import ScoreRow
-from nuggetjudge.judges import JUDGES
-from nuggetjudge.records.credibility import CREDIBLE_FROM, LOW_BELOW
-from nuggetjudge.records.inputs import Inputs
-from nuggetjudge.records.judgment import FLAG_MEANINGS, Judgment
-from nuggetjudge.records.summary import Summary
-from nuggetjudge.report.html.ties import Grid, told_apart
+from nuggetjudge.data.answers.ranked import GRADED_DEPTH
+from nuggetjudge.judges.base import Judge
+from nuggetjudge.records.inputs import Answer, Inputs
+from nuggetjudge.records.judgment import CONTRADICTED, FLAG_MEANINGS, PANEL_SPLIT
+from nuggetjudge.records.measure import Measure
+from nuggetjudge.records.summary import JudgeSummary
+from nuggetjudge.report.html.answers import question_of
+from nuggetjudge.report.html.grid import Grid
+from nuggetjudge.report.html.search import search
+from nuggetjudge.report.html.slices import Columns, slices
+from nuggetjudge.report.html.timelines import cut
 from nuggetjudge.report.leaderboard import usage_line
+from nuggetjudge.results.scores import Scores
 
-# Every pair of runs is tested, so many runs get the test on fewer measures.
-_MOST_RUNS_FOR_ALL_MEASURES = 100
-_MOST_RUNS_FOR_HEADLINES = 1000
-_MOST_DEGREES = 500
-"""Of freedom, for the page's own intervals. Beyond it t changes by less than 0.3%."""
+_QUESTION = 200
+"""Characters. The whole question comes with the topic's answers."""
+_MOST_DIFFERENCES, _MOST_RUNS_TO_TEST = 3_000_000, 1000
+"""Every pair of runs is tested on every topic, so a large scoring is tested on fewer measures."""
+_SHOWN_OTHERWISE = (CONTRADICTED, PANEL_SPLIT)
+_DECLARATIONS = {"definitions", "display", "rubric"}
 
 
-def overview(
-    summary: Summary, rows: Sequence[ScoreRow], judgments: Sequence[Judgment], inputs: Inputs
-) -> dict[str, Any]:
-    """Runs and topics are named once, and elsewhere stand as their places in these lists."""
-    runs = [standing.run for standing in summary.leaderboard]
-    topics = list(dict.fromkeys(t for judge in summary.judges.values() for t in judge.topics))
-    run_at, topic_at = ({name: at for at, name in enumerate(own)} for own in (runs, topics))
+@dataclass
+class AnswerFacts:
+    """All that the overview needs of the answers, which are read once and not kept."""
 
-    def grid() -> Grid:
-        return [[None] * len(topics) for _ in runs]
+    words: np.ndarray
+    questions: list[str]
+    columns: Columns
+    logged: set[int] = field(default_factory=set)
+    steps: int = 0
+    only_rankings: bool = True
+    top_results: int = 0
+    holes: int = 0
 
-    scores = {name: grid() for judge in summary.judges.values() for name in judge.measures}
-    for run, topic, measure, value in rows:
-        if measure in scores and run in run_at and topic in topic_at:
-            scores[measure][run_at[run]][topic_at[topic]] = round(value, 6)
-    words, queries = grid(), dict.fromkeys(topics, "")
-    for answer in inputs.answers:
-        if answer.run in run_at and answer.topic in topic_at and not answer.skipped:
-            words[run_at[answer.run]][topic_at[answer.topic]] = len(answer.prose.split())
-            queries[answer.topic] = queries[answer.topic] or answer.query
-    unjudged = Counter(
-        (j.judge, run_at[j.run], topic_at[j.topic])
-        for j in judgments
-        if j.value is None and j.run in run_at and j.topic in topic_at
-    )
-    logged = {answer.run for answer in inputs.answers if answer.trajectory}
+    @classmethod
+    def of(cls, scores: Scores, grid: Grid) -> "AnswerFacts":
+        inputs, size = scores.inputs, len(grid.topics)
+        facts = cls(grid.empty(), [""] * size, Columns(size))
+        for answer in inputs.answers:
+            if answer.topic in grid.topic_at and not answer.skipped:
+                facts._add(answer, grid.run_at[answer.run], grid.topic_at[answer.topic], inputs)
+        grouping = [j for j in scores.judges.values() if type(j).groups is not Judge.groups]
+        for at, topic in enumerate(grid.topics):
+            facts.questions[at] = cut(question_of(topic, inputs) or facts.questions[at], _QUESTION)
+            for judge in grouping:
+                facts.columns.add(at, judge.groups(inputs, topic))
+        return facts
+
+    def _add(self, answer: Answer, run: int, topic: int, inputs: Inputs) -> None:
+        self.words[run, topic] = len(answer.prose.split())
+        query = answer.turns[0].query if answer.turns else answer.query
+        self.questions[topic] = self.questions[topic] or cut(query, _QUESTION)
+        self.columns.add(topic, answer.columns)
+        self.only_rankings &= answer.ranking is not None
+        if answer.trajectory:
+            self.logged.add(run)
+            self.steps += len(answer.trajectory.steps)
+        top, grades = (answer.ranking or ())[:GRADED_DEPTH], inputs.qrels.get(answer.topic, {})
+        self.top_results += len(top)
+        self.holes += sum(docid not in grades for docid in top)
+
+
+def overview(scores: Scores, grid: Grid, facts: AnswerFacts) -> dict[str, object]:
+    summary, agents = scores.summary, sorted(facts.logged)
+    affordable = max(1, _MOST_DIFFERENCES // max(1, grid.pairs * len(grid.topics)))
+    tested = grid.by_importance[:affordable] if len(grid.runs) <= _MOST_RUNS_TO_TEST else []
     return {
-        **_scales(summary),
-        "logged": [at for at, run in enumerate(runs) if run in logged],
-        "onlyRankings": all(
-            answer.ranking is not None or answer.skipped for answer in inputs.answers
-        ),
-        "studentT": stdtrit(range(1, _MOST_DEGREES + 1), 0.975).round(4).tolist() if logged else [],
-        "summary": summary.model_dump(mode="json"),
+        "summary": summary.model_dump(mode="json", exclude={"judges": {"__all__": _DECLARATIONS}}),
+        "displays": {name: _display(judge) for name, judge in summary.judges.items()},
+        "measures": {name: _measure(measure) for name, measure in scores.measures.items()},
         "usage": usage_line(summary.usage),
-        "runs": runs,
-        "topics": topics,
-        "queries": [_question(topic, inputs) or queries[topic] for topic in topics],
-        "scores": scores,
-        "words": words,
-        "unjudged": [[*place, number] for place, number in unjudged.items()],
-        "apart": _apart(summary, scores),
-        "flags": FLAG_MEANINGS,
-        "credibleFrom": CREDIBLE_FROM,
-        "lowBelow": LOW_BELOW,
+        "flags": {k: v for k, v in FLAG_MEANINGS.items() if k not in _SHOWN_OTHERWISE},
+        "runs": grid.runs,
+        "topics": grid.topics,
+        "queries": facts.questions,
+        "scores": grid.values,
+        "words": facts.words,
+        "unjudged": _unjudged(scores, grid),
+        "apart": grid.apart(tested, np.arange(len(grid.topics))),
+        "logged": agents,
+        "search": search(grid, agents),
+        "onlyRankings": facts.only_rankings,
+        "ranked": {"results": facts.top_results, "holes": facts.holes},
+        **slices(grid, facts.columns),
     }
 
 
-def _scales(summary: Summary) -> dict[str, object]:
-    """How to read each measure. A limit is None where there is none."""
-    limits, lower, absent = {}, [], {}
-    for name in (name for name in summary.judges if name in JUDGES):
-        judge = JUDGES[name]()
-        for measure in summary.judges[name].measures:
-            summed = measure.removesuffix("_total")
-            limits[measure] = [None if math.isinf(end) else end for end in judge.limits(summed)]
-            absent[measure] = judge.why_absent(measure)
-            if summed in judge.lower_is_better:
-                lower.append(measure)
-    return {"limits": limits, "lowerIsBetter": lower, "whyAbsent": absent}
+def _display(judge: JudgeSummary) -> dict[str, object]:
+    """A judge in Python may give any number, and only a credit can be shown as good or bad."""
+    first = judge.definitions[0]
+    graded = not judge.custom or (first.limits == (0, 1) and first.better == "higher")
+    return judge.display.model_dump(mode="json") | {"graded": graded}
 
 
-def _question(topic: str, inputs: Inputs) -> str:
-    gold = inputs.gold.get(topic)
-    return inputs.queries.get(topic) or (gold.question if gold else "")
+def _measure(measure: Measure) -> dict[str, object]:
+    return {
+        "meaning": measure.meaning,
+        "better": measure.better,
+        "byTopic": measure.aggregate == "mean",
+        "unbounded": measure.high is None,
+        "whyAbsent": measure.absent,
+    }
 
 
-def _apart(summary: Summary, scores: dict[str, Grid]) -> dict[str, list[str]]:
-    board = summary.leaderboard
-    if summary.provisional or not 1 < len(board) <= _MOST_RUNS_FOR_HEADLINES:
-        return {}
-    found = {}
-    for judge in summary.judges.values():
-        for name in judge.measures if len(board) <= _MOST_RUNS_FOR_ALL_MEASURES else judge.headline:
-            means = (None if own.unranked else own.measures.get(name) for own in board)
-            # A run that is barred, or whose mean is withheld, takes no part.
-            shown: list[list[float | None]] = [
-                own if mean and mean.value is not None else [None] * len(own)
-                for mean, own in zip(means, scores.get(name, ()), strict=False)
-            ]
-            if any(value is not None for own in shown for value in own):
-                found[name] = told_apart(shown)
-    return found
+def _unjudged(scores: Scores, grid: Grid) -> list[list[object]]:
+    """Rows of judge, run, topic and the number of items without a verdict."""
+    if not (scores.summary.counts["failed"] or scores.summary.counts["unavailable"]):
+        return []
+    numbers = Counter(
+        (j.judge, grid.run_at[j.run], grid.topic_at[j.topic])
+        for j in scores.judgments
+        if j.value is None and j.run in grid.run_at and j.topic in grid.topic_at
+    )
+    return [[*place, number] for place, number in numbers.items()]

@@ -1,95 +1,126 @@
-"""Put the data, the style and the scripts into one page."""
+"""Put the data, the style and the scripts into one page, a piece at a time."""
 
 import base64
 import gzip
 import hashlib
 import json
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from functools import cache
 from html import escape
 from pathlib import Path
 from string import Template
-from typing import NamedTuple
 
-from nuggetjudge.data.output import ScoreRow
+import numpy as np
+
+from nuggetjudge.options.report import DEFAULT_MB
 from nuggetjudge.records.calibration import Calibration
-from nuggetjudge.records.inputs import Inputs
-from nuggetjudge.records.judgment import Judgment
-from nuggetjudge.records.summary import Summary
 from nuggetjudge.report.html.answers import topic_details
-from nuggetjudge.report.html.overview import overview
+from nuggetjudge.report.html.grid import Grid
+from nuggetjudge.report.html.overview import AnswerFacts, overview
 from nuggetjudge.report.html.static import without_scripts
-from nuggetjudge.report.html.timelines import topic_timelines
+from nuggetjudge.results.scores import Scores
 
 ASSETS = Path(__file__).with_name("assets")
 STYLES = ("base.css", "report.css", "charts.css", "answer.css", "search.css")
 SCRIPTS = (
-    *("dom", "state", "data", "widgets", "charts"),
-    *("leaderboard", "trust", "run", "heatmap", "topic", "tradeoffs"),
+    *("dom", "state", "data", "widgets", "charts", "verdicts"),
+    *("leaderboard", "overview", "run", "heatmap", "topic", "slices", "tradeoffs"),
     *("timeline", "search", "agents", "ranking"),
     *("sentences", "sections", "answer", "findings", "calibration", "agreement", "main"),
 )
 """Joined in this order into one module. Tabs appear in the order in which they register."""
-MAX_DETAIL_BYTES = 20_000_000
-"""Of answers, then timelines, in the page. Topics beyond it keep only their scores."""
-
-
-class Scoring(NamedTuple):
-    summary: Summary
-    rows: Sequence[ScoreRow]
-    judgments: Sequence[Judgment]
-    inputs: Inputs
+MOST_STEPS_WITH_RESULTS = 30_000
+"""In the whole page. With more, a step keeps only the number of its documents, and the evidence."""
+_BLOCK = 250_000
+"""Characters of JSON. Small topics are packed together, which makes them smaller and quicker."""
 
 
 def render(
-    scoring: Scoring | None, calibration: Calibration | None, notes: Sequence[str] = ()
-) -> bytes:
+    scores: Scores | None,
+    calibration: Calibration | None,
+    notes: Sequence[str] = (),
+    answers_mb: float = DEFAULT_MB,
+) -> Iterator[str]:
+    style, script = _joined(STYLES), _joined(tuple(f"{name}.js" for name in SCRIPTS))
+    fields = {
+        "title": escape(_title(scores, calibration)),
+        "style": style,
+        "style_hash": _hash(style),
+        "script": script,
+        "script_hash": _hash(script),
+        "static": without_scripts(scores.summary if scores else None, calibration),
+    }
+    head, tail = (Template(part) for part in _joined(("page.html",)).split("$data"))
+    yield head.substitute(fields).encode(errors="replace").decode()
     index: dict[str, object] = {"notes": notes}
-    blocks: list[str] = []
-    if scoring:
-        index["scoring"] = board = overview(*scoring)
-        judged = board["runs"], board["topics"], scoring.judgments, scoring.inputs
-        for name, parts in ("topic", topic_details(*judged)), ("steps", topic_timelines(*judged)):
-            blocks += _fitting(name, parts, MAX_DETAIL_BYTES - sum(map(len, blocks)))
+    if scores:
+        grid = Grid(scores)
+        facts, held = AnswerFacts.of(scores, grid), []
+        brief = facts.steps > MOST_STEPS_WITH_RESULTS
+        details = (
+            (at, _json({"topic": at, **topic_details(scores, grid.runs, grid.topics[at], brief)}))
+            for at in grid.weakest_topics()
+        )
+        for topics, packed in _fitting(details, int(answers_mb * 1e6)):
+            yield _element(f"answers-{len(held)}", packed)
+            held.append(topics)
+        index["scoring"] = overview(scores, grid, facts) | {"blocks": held}
     if calibration:
         index["calibration"] = calibration.model_dump(mode="json")
-    style, script = _joined(STYLES), _joined(tuple(f"{name}.js" for name in SCRIPTS))
-    page = Template(_joined(("page.html",))).substitute(
-        title=escape(_title(scoring, calibration)),
-        style=style,
-        style_hash=_hash(style),
-        script=script,
-        script_hash=_hash(script),
-        static=without_scripts(scoring.summary if scoring else None, calibration),
-        data="\n".join([_block("index", index), *blocks]),
-    )
-    return page.encode(errors="replace")
+    yield _element("index", _packed(_json(index)))
+    yield tail.substitute(fields)
 
 
-def _fitting(name: str, parts: Iterable[object], room: int) -> list[str]:
-    blocks = []
-    for number, part in enumerate(parts):
-        block = _block(f"{name}-{number}", part)
-        if len(block) <= room:
-            blocks.append(block)
-            room -= len(block)
-        elif room < MAX_DETAIL_BYTES / 2:
-            break  # It is as good as full, and building the rest would only cost time.
-    return blocks
+def _fitting(details: Iterable[tuple[int, str]], limit: int) -> Iterator[tuple[list[int], str]]:
+    """Blocks of topics, packed, while there is room for them."""
+    room = limit
+    for batch in _batches(details, min(_BLOCK, limit // 10)):
+        packed = _packed(f"[{','.join(batch.values())}]")
+        if len(packed) <= room:
+            room -= len(packed)
+            yield list(batch), packed
+        elif room < limit / 2:
+            return  # It is as good as full, and building the rest would only cost time.
 
 
-def _title(scoring: Scoring | None, calibration: Calibration | None) -> str:
-    if scoring:
-        runs = scoring.summary.leaderboard
+def _batches(details: Iterable[tuple[int, str]], size: int) -> Iterator[dict[int, str]]:
+    batch, length = dict[int, str](), 0
+    for topic, text in details:
+        if batch and length + len(text) > size:
+            yield batch
+            batch, length = {}, 0
+        batch[topic] = text
+        length += len(text)
+    if batch:
+        yield batch
+
+
+def _title(scores: Scores | None, calibration: Calibration | None) -> str:
+    if scores:
+        runs = scores.summary.leaderboard
         return f"Scores of {runs[0].run if len(runs) == 1 else f'{len(runs):,} runs'}"
     return f"Calibration of {calibration.rater}" if calibration else ""
 
 
-def _block(name: str, value: object) -> str:
-    """Packed and in base 64, so that no text of an input is ever parsed as HTML."""
-    text = json.dumps(value, ensure_ascii=False, separators=(",", ":"), allow_nan=False)
-    packed = gzip.compress(text.encode(errors="replace"), compresslevel=4, mtime=0)
-    return f'<script type="text/plain" id="{name}">{base64.b64encode(packed).decode()}</script>'
+def _json(value: object) -> str:
+    return json.dumps(
+        value, ensure_ascii=False, separators=(",", ":"), allow_nan=False, default=_listed
+    )
+
+
+def _listed(values: np.ndarray) -> object:
+    numbers = values.round(6).astype(object)
+    numbers[np.isnan(values)] = None
+    return numbers.tolist()
+
+
+def _packed(text: str) -> str:
+    """In base 64, so that no text of an input is ever parsed as HTML."""
+    return base64.b64encode(gzip.compress(text.encode(errors="replace"), 4, mtime=0)).decode()
+
+
+def _element(name: str, packed: str) -> str:
+    return f'<script type="text/plain" id="{name}">{packed}</script>\n'
 
 
 @cache

@@ -27,6 +27,7 @@ def _scoring(summary: Summary) -> list[str]:
     for name, judge in summary.judges.items():
         lines += [summary.signature[name], *trust_lines(judge)]
     return [
+        *(_tag("p", f"{s.run}: {line}") for s in summary.leaderboard for line in s.findings),
         _tag("h2", "Leaderboard"),
         _tag("p", f"{order} In brackets: 95% intervals over topics."),
         _table(["rank", "run", *measures, "unjudged"], rows),
@@ -49,7 +50,7 @@ def _study(result: Calibration) -> list[str]:
     parts = [_tag("h2", "Calibration")]
     for rater in (result, *result.others):
         found = {"agreement": rater.labels.agreement, "kappa": rater.labels.kappa}
-        found |= {f"tau over runs, {name}": own.tau_run for name, own in rater.measures.items()}
+        found |= {f"tau over runs, {name}": m.tau_run for name, m in rater.measures.items()}
         rows = [
             [n, statistic(s)] for n, s in (found | rater.figures).items() if s.value is not None
         ]

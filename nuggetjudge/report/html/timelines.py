@@ -1,55 +1,32 @@
-"""One topic's trajectories. They are packed apart from its answers, since they can be long."""
+"""An agent's trajectory, as the page draws it."""
 
-from collections import defaultdict
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Mapping
 from functools import lru_cache
 from itertools import groupby
 
 import regex
 
-from nuggetjudge.records.inputs import Inputs
-from nuggetjudge.records.judgment import Judgment
-from nuggetjudge.records.trajectory import Step, Trajectory
-from nuggetjudge.report.html.answers import cut
+from nuggetjudge.records.inputs import Answer, Inputs
+from nuggetjudge.records.trajectory import Step
 from nuggetjudge.text.urls import document_key
 from nuggetjudge.text.words import STOP_WORDS, stem, words
 
-MOST_STEPS_WITH_RESULTS = 30_000
-"""In the whole page. With more, a step keeps only the number of its documents, and the evidence."""
 _DOCUMENTS, _PREVIEW, _TARGET = 20, 300, 500
 _PIECES = regex.compile(r"(\d+(?:[.,]\d+)*|[\p{L}\p{M}\p{Cf}]+)")
 
 
-def topic_timelines(
-    runs: Sequence[str], topics: Sequence[str], judgments: Sequence[Judgment], inputs: Inputs
-) -> Iterator[list[dict[str, object] | None]]:
-    logs = {(a.run, a.topic): a.trajectory for a in inputs.answers if a.trajectory}
-    said = {(a.run, a.topic): a.prose for a in inputs.answers}
-    if not logs:
-        return
-    brief = sum(len(log.steps) for log in logs.values()) > MOST_STEPS_WITH_RESULTS
-    criticised = defaultdict(list)
-    for judgment in judgments:
-        if judgment.judge == "critic":
-            criticised[judgment.run, judgment.topic].append(judgment)
-    for topic in topics:
-        grades = inputs.qrels.get(topic, {})
-        evidence = {_page(docid) for docid, grade in grades.items() if grade > 0}
-        yield [
-            _timeline(log, said[run, topic], criticised[run, topic], evidence, brief)
-            if (log := logs.get((run, topic)))
-            else None
-            for run in runs
-        ]
+def cut(text: str, size: int) -> str:
+    return text if len(text) <= size else f"{text[:size]}…"
 
 
-def _timeline(
-    log: Trajectory, answer: str, verdicts: Sequence[Judgment], evidence: set[str], brief: bool
-) -> dict[str, object]:
+def timeline(answer: Answer, inputs: Inputs, brief: bool) -> dict[str, object] | None:
+    if not (log := answer.trajectory):
+        return None
+    grades = inputs.qrels.get(answer.topic, {})
+    evidence = {document_key(docid) for docid, grade in grades.items() if grade > 0}
     return {
         "steps": [_step(step, evidence, brief) for step in log.steps],
-        "answer": cut(answer, _TARGET),
-        "critic": [[j.item, j.status, j.label, j.value, j.reason] for j in verdicts],
+        "answer": cut(answer.prose, _TARGET),
         "format": log.format,
         "cutOff": log.cut_off,
         "reward": log.reward,
@@ -62,7 +39,7 @@ def _step(step: Step, evidence: set[str], brief: bool) -> dict[str, object]:
     # Of several forms of a word, `origins` names only one.
     origins = {stem(word): origin for word, origin in step.origins.items()}
     documents = step.documents or ()
-    hits = [d.id for d in documents if _page(d.id) in evidence] if evidence else []
+    hits = [d.id for d in documents if document_key(d.id) in evidence] if evidence else []
     names = [] if brief else [name for d in documents[:_DOCUMENTS] if (name := d.id or d.title)]
     where_present = {
         "tool": step.tool if step.kind == "other" else "",
@@ -119,8 +96,4 @@ def _terms_in(token: str) -> tuple[tuple[str, str], ...]:
                 by_character[owner] = term
             start = at + max(len(word) - 1, 1)
     runs = groupby(zip(token, by_character, strict=True), key=lambda pair: pair[1])
-    return tuple(("".join(character for character, _ in own), term) for term, own in runs)
-
-
-def _page(docid: str) -> str:
-    return document_key(docid)
+    return tuple(("".join(character for character, _ in same), term) for term, same in runs)

@@ -59,7 +59,7 @@ function agreementCards(raters, rater, measure) {
       sideBySide("Leaning", raters, biases.map((key) => [BIASES[key] ?? spaced(key), (own) => own.bias[key]]))),
     probes.length > 0 && card("Probes", h("p.muted", "The share of test cases that got credit. Only “unchanged true” deserves full credit."), table([
       { title: "Probe", kind: "name", cell: ([name]) => spaced(name) },
-      { title: "Cases", kind: "number", cell: ([, probe]) => whole(probe.n) },
+      { title: "Cases", kind: "number", cell: ([, probe]) => integer(probe.n) },
       { title: "Full credit", kind: "number", cell: ([, probe]) => estimate(probe.full_credit, "undefined") },
       { title: "Any credit", kind: "number", cell: ([, probe]) => estimate(probe.any_credit, "undefined") },
     ], probes)),

@@ -3,7 +3,7 @@
 function calibrationTiles(rater, measure) {
   const figure = (name, found) => found?.value != null && tile(name, fixed(found.value), found.low == null ? "no interval" : `95%: ${range(found.low, found.high)}`);
   const tiles = [
-    rater.labels.n > 0 && tile("Labels compared", whole(rater.labels.n), calibration.study ?? "from the files given"),
+    rater.labels.n > 0 && tile("Labels compared", integer(rater.labels.n), calibration.study ?? "from the files given"),
     figure("Agreement", rater.labels.agreement),
     figure("Kappa", rater.labels.kappa),
     figure("Tau over runs", rater.measures[measure]?.tau_run),
@@ -31,7 +31,7 @@ function confusionCard({ labels }) {
     const cell = (name) => {
       const number = counts[name] ?? 0;
       const heat = total ? number / total : 0;
-      return h("td", h(`span.cell.${heat > 0.62 ? "hot" : ""}.${name === human ? "agreed" : ""}`, { "--heat": heat }, h("b", whole(number)), total > 0 && percent(number, total)));
+      return h("td", h(`span.cell.${heat > 0.62 ? "hot" : ""}.${name === human ? "agreed" : ""}`, { "--heat": heat }, h("b", integer(number)), total > 0 && percent(number, total)));
     };
     return h("tr", h("th", { scope: "row" }, human), names.map(cell));
   };
@@ -47,7 +47,7 @@ function disagreementsCard({ disagreements }) {
     const [run, topic] = [runs.indexOf(own.run), topics.indexOf(own.topic)];
     const where = known([own.run, own.topic, own.item]).join(" · ");
     return h("li.disagreement",
-      h("p.source", h("span.badge.said", "people: ", h("b", own.human)), h("span.badge.said", "judge: ", h("b", own.judged)),
+      h("p.source", h("span.badge.neutral", "people: ", h("b", own.human)), h("span.badge.neutral", "judge: ", h("b", own.judged)),
         h("span.muted.small", run >= 0 && topic >= 0 ? link(answerState(run, topic), where) : where)),
       own.claim && h("p", { dir: "auto" }, h("b", own.claim)),
       own.reason && h("p.grounds", { dir: "auto" }, `The judge’s reason: ${own.reason}`),

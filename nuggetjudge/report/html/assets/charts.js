@@ -11,12 +11,17 @@ function axis(values, steps = 5) {
   return {
     ticks: Array.from({ length: last - first + 1 }, (_, at) => (first + at) * step),
     at: (value) => (value / step - first) / (last - first),
-    name: (value) => (digits ? fixed(value, digits) : whole(value)),
+    name: (value) => (digits ? fixed(value, digits) : integer(value)),
   };
 }
 
 const place = (scale, value) => `${(100 * scale.at(value)).toFixed(2)}%`;
 const ruler = (scale) => h("div.ruler", scale.ticks.map((t) => h("span", { "--at": place(scale, t) }, scale.name(t))));
+
+/** A scale from 0 that holds these means and their intervals. */
+function scaleFor(means) {
+  return axis([0, ...known(means.flatMap((mean) => [mean.value, mean.low, mean.high, mean.lowest, mean.highest]))], 4);
+}
 
 function intervalBar(scale, { value, low, high, lowest, highest }) {
   const span = (kind, from, to) => h(`i.${kind}`, { "--at": place(scale, from), "--to": place(scale, to) });
@@ -30,7 +35,10 @@ function intervalBar(scale, { value, low, high, lowest, highest }) {
 const MOST_NAMED_POINTS = 8;
 const MOST_TAB_STOPS = 60;
 
-/** A point is {x, y, name, state}, with intervals in `across` and `up`. With `diagonal` both axes share a scale and the line y = x. */
+/**
+ * A point is {x, y, name, state}, with intervals in `across` and `up`.
+ * With `diagonal`, both axes share a scale and the line y = x is drawn.
+ */
 function scatter(points, xTitle, yTitle, { diagonal = false } = {}) {
   const [width, height, left, right, top, bottom] = [440, 340, 52, 18, 16, 46];
   const ends = (interval) => (interval?.low == null ? [] : [interval.low, interval.high]);
@@ -40,7 +48,7 @@ function scatter(points, xTitle, yTitle, { diagonal = false } = {}) {
   const y = (value) => height - bottom - up.at(value) * (height - top - bottom);
   const hint = "Point at a dot for its name.";
   const caption = h("figcaption.note", hint);
-  const shown = (value) => (Math.abs(value) >= 20 ? whole(value) : fixed(value));
+  const shown = (value) => (Math.abs(value) >= 20 ? integer(value) : fixed(value));
   const taken = [];
 
   function label(point) {
@@ -50,7 +58,8 @@ function scatter(points, xTitle, yTitle, { diagonal = false } = {}) {
     const box = { from, to: from + 6.5 * text.length, y: y(point.y) - (point.across ? 10 : 0) };
     if (taken.some((t) => Math.abs(t.y - box.y) < 13 && t.from < box.to && box.from < t.to)) return null;
     taken.push(box);
-    return svg("text.name", { x: x(point.x) + (flipped ? -9 : 9), y: box.y + 4, "text-anchor": flipped ? "end" : "start" }, text);
+    const anchor = flipped ? "end" : "start";
+    return svg("text.name", { x: x(point.x) + (flipped ? -9 : 9), y: box.y + 4, "text-anchor": anchor }, text);
   }
 
   function dot(point) {
@@ -69,21 +78,24 @@ function scatter(points, xTitle, yTitle, { diagonal = false } = {}) {
     return node;
   }
 
-  const chart = svg("svg", { viewBox: `0 0 ${width} ${height}`, role: "group", "aria-label": `${yTitle} against ${xTitle}` },
+  const line = (kind, x1, y1, x2, y2) => svg(`line.${kind}`, { x1, y1, x2, y2 });
+  const upright = `translate(12 ${(top + height - bottom) / 2}) rotate(-90)`;
+  const frame = { viewBox: `0 0 ${width} ${height}`, role: "group", "aria-label": `${yTitle} against ${xTitle}` };
+  const chart = svg("svg", frame,
     across.ticks.map((t) => [
-      svg("line.grid", { x1: x(t), x2: x(t), y1: top, y2: height - bottom }),
+      line("grid", x(t), top, x(t), height - bottom),
       svg("text", { x: x(t), y: height - bottom + 18, "text-anchor": "middle" }, across.name(t)),
     ]),
     up.ticks.map((t) => [
-      svg("line.grid", { x1: left, x2: width - right, y1: y(t), y2: y(t) }),
+      line("grid", left, y(t), width - right, y(t)),
       svg("text", { x: left - 9, y: y(t) + 4, "text-anchor": "end" }, up.name(t)),
     ]),
-    diagonal && svg("line.diagonal", { x1: left, y1: height - bottom, x2: width - right, y2: top }),
+    diagonal && line("diagonal", left, height - bottom, width - right, top),
     svg("text.title", { x: (left + width - right) / 2, y: height - 6, "text-anchor": "middle" }, xTitle),
-    svg("text.title", { transform: `translate(12 ${(top + height - bottom) / 2}) rotate(-90)`, "text-anchor": "middle" }, yTitle),
+    svg("text.title", { transform: upright, "text-anchor": "middle" }, yTitle),
     points.map((p) => [
-      p.across?.low != null && svg("line.spread", { x1: x(p.across.low), x2: x(p.across.high), y1: y(p.y), y2: y(p.y) }),
-      p.up?.low != null && svg("line.spread", { x1: x(p.x), x2: x(p.x), y1: y(p.up.low), y2: y(p.up.high) }),
+      p.across?.low != null && line("spread", x(p.across.low), y(p.y), x(p.across.high), y(p.y)),
+      p.up?.low != null && line("spread", x(p.x), y(p.up.low), x(p.x), y(p.up.high)),
     ]),
     points.map(dot));
   return h("figure.scatter", chart, caption);

@@ -8,90 +8,122 @@ async function unpack(id) {
 }
 
 const { scoring, calibration, notes } = await unpack("index");
-const { summary, runs = [], topics = [], queries } = scoring ?? {};
-const judges = Object.entries(summary?.judges ?? {});
-const measures = judges.flatMap(([, judge]) => judge.measures);
-const headlines = judges.flatMap(([, judge]) => judge.headline).filter((m) => measures.includes(m));
-/** Without those that only a whole run has, such as totals. */
-const topicMeasures = measures.filter((name) => scoring.scores[name].some((own) => own.some((value) => value != null)) || summary.leaderboard.every((own) => own.measures[name]?.value == null));
-const unjudgedIn = new Map(scoring?.unjudged.map(([judge, run, topic, n]) => [`${run} ${topic} ${judge}`, n]));
+const { summary, runs = [], topics = [], queries, slices = [] } = scoring ?? {};
 
-const judgeOf = (measure) => judges.find(([, judge]) => judge.measures.includes(measure))?.[0];
+// Judges and measures. The scripts know none by name: each declares how it is shown.
+
+const judges = Object.keys(summary?.judges ?? {});
+const measures = judges.flatMap((judge) => summary.judges[judge].measures);
+const headlines = judges.flatMap((judge) => summary.judges[judge].headline).filter((name) => measures.includes(name));
+/** Without those that only a run has, such as totals. */
+const topicMeasures = measures.filter((name) => scoring.measures[name].byTopic);
+
+const displayOf = (judge) => scoring.displays[judge];
+const judgesLaidOut = (...layouts) => judges.filter((judge) => layouts.includes(displayOf(judge).layout));
+const titleOf = (judge) => displayOf(judge).title || capitalised(spaced(judge));
+const judgeOf = (measure) => judges.find((judge) => summary.judges[judge].measures.includes(measure));
 const chosenMeasure = (name) => (measures.includes(name) ? name : summary.ranked_by);
-const topicMeasure = (name) => [name, summary.ranked_by, ...topicMeasures].find((own) => topicMeasures.includes(own));
-const direction = (measure) => (scoring.lowerIsBetter.includes(measure) ? -1 : 1);
-const isCount = (measure) => scoring?.limits[measure]?.[1] === null;
-/** It says how a run behaves, and neither end of it is the better one. */
-const describes = (measure) => direction(measure) > 0 && /^(words_from_|query_|Num(Ret|Rel|Q)$)/.test(measure);
-const meanOf = (run, measure) => summary.leaderboard[run].measures[measure] ?? { value: null };
+const topicMeasure = (name) => [name, summary.ranked_by, ...topicMeasures].find((m) => topicMeasures.includes(m));
+/** The headline measures, after the one that the reader has chosen. */
+const shownMeasures = (state) => distinct(known([topicMeasure(state.measure), ...headlines]));
+const direction = (measure) => (scoring.measures[measure]?.better === "lower" ? -1 : 1);
+/** Neither end of it is the better one. */
+const isDescriptive = (measure) => scoring.measures[measure]?.better === null;
+const isCount = (measure) => scoring?.measures[measure]?.unbounded;
+
+// Scores. While a slice is chosen, means and topics are those of the slice.
+
+let slice = null;
+const sliceKey = ({ column, value }) => `${column}=${value}`;
+
+function chooseSlice(key) {
+  slice = slices.find((candidate) => sliceKey(candidate) === key) ?? null;
+}
+
+function meanOf(run, measure, within = slice) {
+  const overall = summary.leaderboard[run].measures[measure] ?? { value: null };
+  if (!within || overall.value == null) return overall;
+  const reason = within.means[measure] ? "no topic of this slice has the measure" : "it is not computed for slices";
+  return within.means[measure]?.[run] ?? { value: null, reason };
+}
+
+const unjudgedIn = new Map(scoring?.unjudged.map(([judge, run, topic, n]) => [`${run} ${topic} ${judge}`, n]));
 const scoreOf = (run, topic, measure) => scoring.scores[measure]?.[run][topic] ?? null;
 const unjudgedOf = (run, topic, measure) => unjudgedIn.get(`${run} ${topic} ${judgeOf(measure)}`) ?? 0;
 const skipped = (run, topic) => scoring.words[run][topic] == null;
 const question = (topic) => queries[topic] || topics[topic];
+const shownTopics = () => slice?.topics ?? [...topics.keys()];
 const answerState = (run, topic, more) => ({ view: "answer", run: runs[run], topic: topics[topic], ...more });
-const hasDetails = (topic) => document.getElementById(`topic-${topic}`) != null;
 
 /** Best first, and last those without a value. */
 function ordered(keys, valueOf, measure) {
   const worth = new Map(Array.from(keys, (key) => [key, valueOf(key)]));
   const lacks = (key) => worth.get(key) == null;
-  return [...worth.keys()].sort((a, b) => lacks(a) - lacks(b) || direction(measure) * (worth.get(b) - worth.get(a)));
+  const sign = direction(measure);
+  return [...worth.keys()].sort((a, b) => lacks(a) - lacks(b) || sign * (worth.get(b) - worth.get(a)));
 }
 
 const runsBy = (measure) => ordered(runs.keys(), (run) => meanOf(run, measure).value, measure);
 
 function topicsOf(measure) {
-  const own = new Set(summary.judges[judgeOf(measure)]?.topics);
-  return [...topics.keys()].filter((topic) => own.has(topics[topic]));
+  const judged = new Set(summary.judges[judgeOf(measure)]?.topics);
+  return shownTopics().filter((topic) => judged.has(topics[topic]));
 }
 
+// Answers and judgments, as answers.py packed them. A block is unpacked when a view first needs it.
+
+const blockOf = new Map(scoring?.blocks.flatMap((held, block) => held.map((topic) => [topic, block])));
 const unpacked = new Map();
 
-/** One topic's answers, by run, as answers.py packed them. Null if they were left out for size. */
-function details(topic) {
-  if (!hasDetails(topic)) return null;
-  if (!unpacked.has(topic)) unpacked.set(topic, unpack(`topic-${topic}`).then((d) => expand(d, topic)));
-  return unpacked.get(topic);
+/** One topic's answers, by run. Null if they were left out for size. */
+async function details(topic) {
+  const block = blockOf.get(topic);
+  if (block == null) return null;
+  if (!unpacked.has(block)) {
+    const byTopic = (held) => new Map(held.map((packed) => [packed.topic, expand(packed)]));
+    unpacked.set(block, unpack(`answers-${block}`).then(byTopic));
+  }
+  return (await unpacked.get(block)).get(topic);
 }
 
-const hasTimelines = (topic) => document.getElementById(`steps-${topic}`) != null;
-
-/** One topic's trajectories, by run, as timelines.py packed them. Null if left out for size. */
-const timelines = (topic) => (hasTimelines(topic) ? unpack(`steps-${topic}`) : null);
-
-/** Tells each nugget that is not fully in the answer whether it was in what was retrieved. */
-function withFates(judgments) {
-  const retrieved = new Map(judgments.filter((j) => j.judge === "retrieved").map((j) => [j.item, j]));
-  for (const own of judgments) {
-    if (own.judge === "nuggets" && own.value != null && own.value < 1) own.retrieved = retrieved.get(own.item);
+/** Links each item that is not fully in the answer to the judgment of whether it was retrieved. */
+function withRetrieval(judgments) {
+  const explaining = judgments.filter((judgment) => displayOf(judgment.judge).explains);
+  const byItem = new Map(explaining.map((j) => [`${displayOf(j.judge).explains}:${j.item}`, j]));
+  for (const judgment of byItem.size ? judgments : []) {
+    if (judgment.value != null && judgment.value < 1) judgment.retrieved = byItem.get(markKey(judgment));
   }
   return judgments;
 }
 
-function expand({ answers, columns, strings, vital, ...rest }, topic) {
+function expand({ answers, fields, strings, vital, topic, ...rest }) {
   const text = (number) => strings[number];
   const isVital = new Set(vital);
   const judgment = (run, [value, weight, rare, ...texts]) => {
     const found = { run, topic, value, weight, ...rare };
-    columns.forEach((name, at) => (found[name] = strings[texts[at]]));
-    found.vital = found.judge === "nuggets" && isVital.has(found.item);
+    fields.forEach((name, at) => (found[name] = text(texts[at])));
+    found.vital = displayOf(found.judge).drawn_from === "nugget" && isVital.has(found.item);
     return found;
   };
-  const source = ([id, url, title, passage, shortened], at) => [
-    text(id),
-    { number: at + 1, id: text(id), url: text(url), title: text(title), text: text(passage), shortened },
-  ];
-  const answer = (own, run) => ({
-    ...own,
+  const passage = ([id, url, title, content, shortened], at) => (
+    { number: at + 1, id: text(id), url: text(url), title: text(title), text: text(content), shortened });
+  const answer = (packed, run) => ({
+    ...packed,
     run,
     topic,
-    sentences: own.sentences.map(([sentence, ...cited]) => ({ text: text(sentence), cited: cited.map(text) })),
-    sources: new Map(own.sources.map(source)),
-    judgments: withFates(own.judgments.map((row) => judgment(run, row))),
+    sentences: (packed.sentences ?? []).map(([said, ...cited]) => ({ text: text(said), cited: cited.map(text) })),
+    sources: new Map(packed.sources?.map(passage).map((source) => [source.id, source])),
+    contexts: packed.contexts?.map(passage),
+    reference: text(packed.reference),
+    judgments: withRetrieval((packed.judgments ?? []).map((row) => judgment(run, row))),
   });
   return { ...rest, answers: answers.map(answer) };
 }
 
+const markKey = (judgment) => `${judgment.judge}:${judgment.item}`;
 const judgedBy = (answer, judge) => answer.judgments.filter((judgment) => judgment.judge === judge);
-const sentenceOf = (support) => support.item.split(":", 1)[0];
-const citedBy = (support) => support.item.slice(support.item.indexOf(":") + 1);
+const layoutOf = (judgment) => displayOf(judgment.judge).layout;
+const sentenceOf = (judgment) => judgment.item.split(":", 1)[0];
+const citedBy = (judgment) => judgment.item.slice(judgment.item.indexOf(":") + 1);
+const isContradicted = (judgment) => Boolean(judgment.flags?.includes("contradicted"));
+const isDisputed = (judgment) => distinct((judgment.votes ?? []).map((vote) => vote.label)).length > 1;

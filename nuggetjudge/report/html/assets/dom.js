@@ -38,17 +38,23 @@ function locate(text, quote) {
   if (!quote?.trim()) return null;
   const exact = text.indexOf(quote);
   if (exact >= 0) return [exact, exact + quote.length];
-  const bare = quote.replace(/\s/g, "");
-  const at = text.replace(/\s/g, "").indexOf(bare);
+  const squeezed = quote.replace(/\s/g, "");
+  const at = text.replace(/\s/g, "").indexOf(squeezed);
   if (at < 0) return null;
   const places = Array.from(text.matchAll(/\S/g), (match) => match.index);
-  return [places[at], places[at + bare.length - 1] + 1];
+  return [places[at], places[at + squeezed.length - 1] + 1];
 }
 
-function marked(text, span) {
-  const [start, end] = span ? [Math.max(span[0], 0), Math.min(span[1], text.length)] : [0, 0];
-  if (start >= end) return text;
-  return [text.slice(0, start), h("mark", text.slice(start, end)), text.slice(end)];
+/** A text with stretches marked. A span is [start, end, class]; they may overlap, and null is skipped. */
+function marked(text, ...spans) {
+  const inside = known(spans).filter(([start, end]) => Math.max(start, 0) < Math.min(end, text.length));
+  const ends = inside.flatMap(([start, end]) => [Math.max(start, 0), Math.min(end, text.length)]);
+  const cuts = [...new Set([0, ...ends, text.length])].sort((a, b) => a - b);
+  return cuts.slice(1).map((to, at) => {
+    const piece = text.slice(cuts[at], to);
+    const kinds = inside.filter(([start, end]) => start < to && cuts[at] < end).map((span) => span[2] ?? "evidence");
+    return kinds.length ? h(`mark.${kinds.join(".")}`, piece) : piece;
+  });
 }
 
 const sum = (values) => values.reduce((total, value) => total + value, 0);
@@ -56,9 +62,12 @@ const least = (values) => values.reduce((a, b) => Math.min(a, b), Infinity);
 const most = (values) => values.reduce((a, b) => Math.max(a, b), -Infinity);
 const known = (values) => values.filter((value) => value != null);
 const average = (values) => (known(values).length ? sum(known(values)) / known(values).length : null);
-const whole = (number) => Math.round(number).toLocaleString("en");
-const count = (number, noun) => `${whole(number)} ${noun}${number === 1 ? "" : "s"}`;
+const integer = (number) => Math.round(number).toLocaleString("en");
+const count = (number, noun) => `${integer(number)} ${noun}${number === 1 ? "" : "s"}`;
 const fixed = (value, digits = 3) => value.toFixed(digits).replace(/^-(?=[0.]+$)/, "").replace("-", "−");
+const capitalised = (text) => text.charAt(0).toUpperCase() + text.slice(1);
+const distinct = (values) => [...new Set(values)];
+const partition = (items, test) => [items.filter(test), items.filter((item) => !test(item))];
 const spaced = (name) => name.replaceAll("_", " ");
 
 /** Never rounds a few down to none, nor nearly all up to all. */

@@ -1,109 +1,134 @@
 // The leaderboard: means with intervals, and which runs cannot be told apart.
 
 const FEWEST_TOPICS_FOR_A_TEST = 6; // Five topics all fall one way by chance more often than 5%.
+const TEST_NOTE = " Runs are told apart by the paired randomisation test, at 5% with Holm’s correction"
+  + " over all pairs; “could rank” is the range that this leaves. Not told apart does not mean equal.";
 
 const unjudgedCount = (counts) => counts.failed + counts.unavailable;
 const itemCount = (counts) => sum(Object.values(counts));
-
-const barred = (run) => summary.leaderboard[run].unranked;
+const isUnsettled = (mean) => mean.lowest !== mean.highest;
+const whyUnranked = (run) => summary.leaderboard[run].unranked;
+const headed = (measure) => [breakable(measure), direction(measure) < 0 && "\u00a0↓"];
 
 function ranksBy(measure, order) {
   const firstAt = new Map();
   return new Map(order.map((run, at) => {
-    if (measure === summary.ranked_by) return [run, summary.leaderboard[run].rank];
+    if (measure === summary.ranked_by && !slice) return [run, summary.leaderboard[run].rank];
     const value = meanOf(run, measure).value?.toFixed(10);
     if (!firstAt.has(value)) firstAt.set(value, at + 1);
-    return [run, value == null || summary.provisional || barred(run) || describes(measure) ? null : firstAt.get(value)];
+    const unranked = value == null || summary.provisional || whyUnranked(run) || isDescriptive(measure);
+    return [run, unranked ? null : firstAt.get(value)];
   }));
 }
 
 /** Every judge's first headline, and further ones while there is room. */
-function otherColumns(measure) {
+function otherMeasures(measure) {
   const scored = (name) => runs.some((_, run) => meanOf(run, name).value != null);
-  const firsts = judges.map(([, judge]) => judge.headline.find(scored) ?? judge.headline[0]);
+  const firsts = Object.values(summary.judges).map(({ headline }) => headline.find(scored) ?? headline[0]);
   const others = headlines.filter((name) => name !== measure && (scored(name) || firsts.includes(name)));
   let room = 4 - others.filter((name) => firsts.includes(name)).length;
   return others.filter((name) => firsts.includes(name) || room-- > 0);
 }
 
-function leaderboard(state) {
-  const measure = chosenMeasure(state.measure);
-  const order = runsBy(measure).sort((a, b) => Boolean(barred(a)) - Boolean(barred(b)));
-  const ranks = ranksBy(measure, order);
-  const scored = order.filter((run) => meanOf(run, measure).value != null && !barred(run));
-  const apart = scored.length > 1 && scoring.apart[measure];
-  const against = scored.find((run) => runs[run] === state.against) ?? scored[0];
-  const tied = (run) => apart && !barred(run) && meanOf(run, measure).value != null && apart[against][run] === "=";
-  const means = order.map((run) => meanOf(run, measure));
-  const scale = axis([0, ...known(means.flatMap((m) => [m.value, m.low, m.high, m.lowest, m.highest]))], 4);
-  const open = means.some((mean) => mean.lowest !== mean.highest);
-  const others = otherColumns(measure);
-  const unsettled = (run, name) => meanOf(run, name).value != null && meanOf(run, name).lowest !== meanOf(run, name).highest;
+function otherColumn(name) {
+  const hint = `Rank by this${direction(name) < 0 ? "; lower is better" : ""}`;
+  return numberColumn(h("a", { href: changed({ measure: name }), title: hint }, headed(name)), (run) => {
+    const mean = meanOf(run, name);
+    const star = mean.value != null && isUnsettled(mean) && h("span.gap", "*");
+    return [estimate({ ...mean, low: null }, "left out", name), star];
+  });
+}
 
-  function possibleRanks(run) {
-    if (meanOf(run, measure).value == null || barred(run)) return "";
-    const [above, below] = (direction(measure) > 0 ? ["<", ">"] : [">", "<"]).map((sign) => apart[run].split(sign).length - 1);
-    return above + below + 1 === scored.length ? String(above + 1) : `${above + 1}–${scored.length - below}`;
-  }
+function unjudgedShare(run) {
+  const counts = Object.entries(summary.leaderboard[run].counts);
+  const total = sum(counts.map(([, byStatus]) => itemCount(byStatus)));
+  const gaps = sum(counts.map(([judge, byStatus]) => (slice
+    ? sum(slice.topics.map((topic) => unjudgedIn.get(`${run} ${topic} ${judge}`) ?? 0))
+    : unjudgedCount(byStatus))));
+  if (!gaps) return h("span.muted", "none");
+  const show = counts.some(([, byStatus]) => byStatus.failed) ? "failed" : "unavailable";
+  const href = address({ view: "findings", run: runs[run], show });
+  if (slice) return h("a.gap", { href }, count(gaps, "item"));
+  const part = ([judge, byStatus]) => `${judge}: ${integer(unjudgedCount(byStatus))} of ${integer(itemCount(byStatus))}`;
+  return h("a.gap", { href, title: counts.map(part).join("; ") }, percent(gaps, total));
+}
 
-  function unjudgedShare(run) {
-    const counts = Object.entries(summary.leaderboard[run].counts);
-    const [gaps, total] = [unjudgedCount, itemCount].map((of) => sum(counts.map(([, own]) => of(own))));
-    if (!gaps) return h("span.muted", "none");
-    const title = counts.map(([name, own]) => `${name}: ${whole(unjudgedCount(own))} of ${whole(itemCount(own))}`).join("; ");
-    const show = counts.some(([, own]) => own.failed) ? "failed" : "unavailable";
-    return h("a.gap", { title, href: address({ view: "findings", run: runs[run], show }) }, percent(gaps, total));
-  }
-
-  const tieMark = (run) => tied(run) && run !== against && h("span.tie", { title: `Cannot be told apart from ${runs[against]}` }, "≈");
-  const columns = [
-    { title: "#", kind: "number.muted.rank", cell: (run) => ranks.get(run) ?? "–" },
-    { title: "Run", kind: "run", cell: (run) => [link({ view: "run", run: runs[run] }, runs[run]), tieMark(run), barred(run) && h("span.why", `Not ranked: ${barred(run)}`)] },
-    { title: [breakable(measure), direction(measure) < 0 && "\u00a0↓"], kind: "number.lead", cell: (run) => estimate(meanOf(run, measure), "left out", measure) },
-    { title: ruler(scale), kind: "plot", cell: (run) => intervalBar(scale, meanOf(run, measure)) },
-    apart && !describes(measure) && { title: "Could rank", kind: "number.muted", cell: possibleRanks },
-    ...others.map((name) => ({
-      title: h("a", { href: changed({ measure: name }), title: `Rank by this${direction(name) < 0 ? "; lower is better" : ""}` }, breakable(name), direction(name) < 0 && "\u00a0↓"),
-      kind: "number",
-      cell: (run) => [estimate({ ...meanOf(run, name), low: null }, "left out", name), unsettled(run, name) && h("span.gap", "*")],
-    })),
-    !hasOnlyHoles && { title: "Unjudged", kind: "number", cell: unjudgedShare },
-  ];
-  const reasons = new Set(means.filter((mean) => mean.value == null && mean.reason).map((mean) => mean.reason));
-  const rivals = order.filter((run) => tied(run) && run !== against).length;
-  return card("",
-    h("div.heading", h("h2", "Leaderboard"), controls(
-      measurePicker(measure, "Rank by", measures),
-      apart && picker("Compare with", "against", scored.map((run) => runs[run]), runs[against]))),
-    apart && h("p.finding", tieSentence(rivals, scored.length - 1, runs[against]),
-      topicsOf(measure).length < FEWEST_TOPICS_FOR_A_TEST && " They are too few for any difference to pass the test."),
-    h("div.board", table(columns, order, { rowKind: (run) => (tied(run) ? "tied" : "") })),
-    note(
-      topicMeasures.includes(measure) ? "Means over topics, with Student’s 95% intervals." : `${measure} is of a whole run, so it has no interval.`,
-      [measure, ...others].some((name) => direction(name) < 0) && " ↓ Lower is better.",
-      describes(measure) && " Neither end of this measure is better, so it gives no ranks.",
-      open && " Hatched: the means that the unjudged items leave possible.",
-      order.some((run) => others.some((name) => unsettled(run, name))) && " * Unjudged items could move this mean.",
-      [...reasons].map((reason) => ` Left out, which is not 0: ${reason}.`),
-      apart && " Runs are told apart by a paired t-test over topics at 5%, with Holm’s correction over all pairs, and more strictly where differences are few or repeat; “could rank” is the range that this leaves. Not told apart does not mean equal.",
-      !apart && scored.length > 1 && !summary.provisional && " The runs are not tested against each other on this measure."));
+/** `signs` has a character for each run: whether this one is above it, below it, or not told apart. */
+function possibleRanks(signs, measure, ranked) {
+  const [behind, ahead] = (direction(measure) > 0 ? ["<", ">"] : [">", "<"]).map((sign) => signs.split(sign).length - 1);
+  return distinct([behind + 1, ranked - ahead]).join("–");
 }
 
 function tieSentence(rivals, others, name) {
   const run = h("b", { dir: "auto" }, name);
   if (!rivals) return [run, " can be told apart from every other run."];
-  const which = rivals < others ? `${whole(rivals)} of the other ${whole(others)} runs` : others > 1 ? "any other run" : "the other run";
+  const all = others > 1 ? "any other run" : "the other run";
+  const which = rivals < others ? `${integer(rivals)} of the other ${integer(others)} runs` : all;
   return ["On these topics ", run, ` cannot be told apart from ${which} (≈).`];
 }
 
-if (scoring) {
-  VIEWS.set("leaderboard", {
-    tab: "Leaderboard",
-    render: (state) => [
-      overviewTiles(chosenMeasure(state.measure)),
-      warnings(known([...notes, leftOutForSize(), timelinesLeftOut(), ...summary.warnings])),
-      leaderboard(state),
-      judgeCards(),
-    ],
-  });
+function leaderboardNote(measure, others, tested, testable) {
+  const means = runs.map((_, run) => meanOf(run, measure));
+  const reasons = distinct(means.filter((mean) => mean.value == null && mean.reason).map((mean) => mean.reason));
+  const starred = (name) => runs.some((_, run) => meanOf(run, name).value != null && isUnsettled(meanOf(run, name)));
+  return note(
+    topicMeasures.includes(measure)
+      ? "Means over topics, with 95% intervals."
+      : `${measure} is of a run as a whole, so it has no interval.`,
+    [measure, ...others].some((name) => direction(name) < 0) && " ↓ Lower is better.",
+    isDescriptive(measure) && " Neither end of this measure is better, so it gives no ranks.",
+    means.some(isUnsettled) && " Hatched: the means that the unjudged items leave possible.",
+    others.some(starred) && " * Unjudged items could move this mean.",
+    reasons.map((reason) => ` Left out, which is not 0: ${reason}.`),
+    tested ? TEST_NOTE : testable && " The runs are not tested against each other on this measure.");
 }
+
+function leaderboard(state) {
+  const measure = chosenMeasure(state.measure);
+  const order = runsBy(measure).sort((a, b) => Boolean(whyUnranked(a)) - Boolean(whyUnranked(b)));
+  const ranks = ranksBy(measure, order);
+  const isRanked = (run) => meanOf(run, measure).value != null && !whyUnranked(run);
+  const ranked = order.filter(isRanked);
+  const apart = ranked.length > 1 && (slice ?? scoring).apart[measure];
+  const against = ranked.find((run) => runs[run] === state.against) ?? ranked[0];
+  const tied = (run) => apart && isRanked(run) && apart[against][run] === "=";
+  const scale = scaleFor(order.map((run) => meanOf(run, measure)));
+  const others = otherMeasures(measure);
+  const name = (run) => [
+    link({ view: "run", run: runs[run] }, runs[run]),
+    tied(run) && run !== against && h("span.tie", { title: `Cannot be told apart from ${runs[against]}` }, "≈"),
+    whyUnranked(run) && h("span.why", `Not ranked: ${whyUnranked(run)}`),
+  ];
+  const couldRank = (run) => isRanked(run) && possibleRanks(apart[run], measure, ranked.length);
+  const columns = [
+    numberColumn("#", (run) => ranks.get(run) ?? "–", "muted.rank"),
+    { title: "Run", kind: "run", cell: name },
+    numberColumn(headed(measure), (run) => estimate(meanOf(run, measure), "left out", measure), "lead"),
+    { title: ruler(scale), kind: "plot", cell: (run) => intervalBar(scale, meanOf(run, measure)) },
+    apart && !isDescriptive(measure) && numberColumn("Could rank", couldRank, "muted"),
+    ...others.map(otherColumn),
+    itemCount(summary.counts) > 0 && numberColumn("Unjudged", unjudgedShare),
+  ];
+  const rivals = order.filter((run) => tied(run) && run !== against).length;
+  const tooFew = topicsOf(measure).length < FEWEST_TOPICS_FOR_A_TEST;
+  return card("",
+    heading("Leaderboard",
+      measurePicker(measure, "Rank by", measures),
+      apart && picker("Compare with", "against", ranked.map((run) => runs[run]), runs[against])),
+    apart && h("p.finding", tieSentence(rivals, ranked.length - 1, runs[against]),
+      tooFew && " They are too few for any difference to pass the test."),
+    h("div.board", table(columns, order, { rowKind: (run) => (tied(run) ? "tied" : "") })),
+    leaderboardNote(measure, others, apart, ranked.length > 1 && !summary.provisional));
+}
+
+function leaderboardView(state) {
+  return [
+    diagnosisCard([...runs.keys()]),
+    !slice && overviewTiles(chosenMeasure(state.measure)),
+    warnings(known([...notes, leftOutForSize(), ...summary.warnings])),
+    leaderboard(state),
+    judgesCard(),
+  ];
+}
+
+if (scoring) VIEWS.set("leaderboard", { tab: "Leaderboard", sliced: true, render: leaderboardView });

@@ -1,31 +1,48 @@
 // Draw the view that the address names, whenever it changes.
 
 const main = document.querySelector("main");
-const provisional = h("p.warnings", h("b", "Provisional. "), "The budget ran out, so no run has a rank. Score again to finish.");
-const scrolledTo = new Map();
-let drawnPlace = null;
-let latest = 0;
+const provisional = h("p.warnings",
+  h("b", "Provisional. "), "The budget ran out, so no run has a rank. Score again to finish.");
+let drawnSubject = null;
+let latestTurn = 0;
+
+function drawTabs(current) {
+  const tabs = [...VIEWS].filter(([, view]) => view.tab).map(([name, view]) => h("a",
+    { id: `tab-${name}`, href: address({ view: name }), "aria-current": name === current && "page" }, view.tab));
+  document.querySelector("nav").replaceChildren(...(tabs.length > 1 ? tabs : []));
+}
 
 async function draw() {
-  const turn = ++latest;
+  const turn = ++latestTurn;
   const state = currentState();
   const name = VIEWS.has(state.view) ? state.view : VIEWS.keys().next().value;
   const view = VIEWS.get(name);
   main.setAttribute("aria-busy", "true");
+  chooseSlice(view.sliced && state.slice);
   const content = await view.render(state);
-  if (turn !== latest) return;
+  if (turn !== latestTurn) return;
+
   const focused = document.activeElement?.id;
-  const tabs = [...VIEWS].filter(([, own]) => own.tab).map(([key, own]) => h("a",
-    { id: `tab-${key}`, href: address({ view: key, measure: state.measure }), "aria-current": key === (view.under ?? name) && "page" }, own.tab));
-  document.querySelector("nav").replaceChildren(...(tabs.length > 1 ? tabs : []));
-  scrolledTo.set(drawnPlace, scrollY);
+  const subject = JSON.stringify([name, state.run, state.topic]);
+  // A menu or a mark changes the address but not the subject, and the reader stays where they are.
+  const start = subject === drawnSubject ? { ...position(), open: [] } : {};
+  const saved = history.state;
+  drawTabs(view.under ?? name);
   main.replaceChildren();
-  fill(main, { "aria-busy": "false", "data-view": name }, [summary?.provisional && name !== "calibration" && provisional, content]);
-  const here = JSON.stringify([name, state.run, state.topic]);
-  scrollTo(0, scrolledTo.get(here) ?? 0);
-  if (drawnPlace) ((focused && document.getElementById(focused)) || main).focus({ preventScroll: true });
-  drawnPlace = here;
-  view.reveal?.(state);
+  fill(main, { "aria-busy": "false", "data-view": name },
+    [summary?.provisional && name !== "calibration" && provisional, view.sliced && sliceBar(), content]);
+  restorePosition(saved ?? start);
+  if (!saved) revealTargets(state, subject === drawnSubject ? "nearest" : "center");
+  if (drawnSubject) ((focused && document.getElementById(focused)) || main).focus({ preventScroll: true });
+  [drawnSubject, drawnAddress] = [subject, location.hash];
+  savePosition();
+}
+
+/** Brings what the address points at into sight: the chosen item, and then its evidence in the answer. */
+function revealTargets(state, block) {
+  inView(".chosen")[0]?.scrollIntoView({ block });
+  if (state.mark) inView(".reading .line .evidence, .reading .written .evidence")[0]?.scrollIntoView({ block: "nearest" });
+  if (state.question) document.getElementById("timelines")?.scrollIntoView();
 }
 
 addEventListener("hashchange", draw);

@@ -1,40 +1,58 @@
 // One run: its topics, all its measures, and their breakdowns.
 
 function breakdownCard([field, groups]) {
-  const names = headlines.filter((name) => Object.values(groups).some((means) => name in means));
+  const all = Object.values(groups);
+  const names = headlines.filter((name) => all.some((means) => name in means));
   return card(`By ${spaced(field)}`, table([
     { title: spaced(field), cell: ([value]) => value },
-    ...names.map((name) => ({ title: breakable(name), kind: "number", cell: ([, means]) => estimate(means[name], "left out", name) })),
-    { title: "Topics", kind: "number", cell: ([, means]) => most(Object.values(means).map((mean) => mean.topics)) },
+    ...names.map((name) => measureColumn(name, ([, means]) => estimate(means[name], "left out", name))),
+    numberColumn("Topics", ([, means]) => most(Object.values(means).map((mean) => mean.topics))),
   ], Object.entries(groups)));
+}
+
+function rankSentence({ unranked, rank }) {
+  if (unranked) return `Not ranked: ${unranked}. `;
+  if (runs.length === 1 || slice) return "";
+  return rank ? `Rank ${rank} of ${integer(runs.length)} by ${summary.ranked_by}. ` : "No rank. ";
+}
+
+function measuresCard(run) {
+  const names = Object.keys(summary.leaderboard[run].measures).filter((name) => !slice || slice.means[name]);
+  const means = names.map((name) => ({ name, ...meanOf(run, name) }));
+  const possible = (mean) => isUnsettled(mean) && range(mean.lowest, mean.highest, 3);
+  const value = (mean) => [estimate(mean, "left out", mean.name), mean.value == null && h("span.why", mean.reason)];
+  return card("All measures", table([
+    { title: "Measure", cell: ({ name }) => [breakable(name), direction(name) < 0 && tag("lower is better")] },
+    numberColumn("Mean, 95% interval", value),
+    means.some(isUnsettled) && numberColumn("Possible, given the unjudged", possible),
+    numberColumn("Topics", (mean) => integer(mean.topics ?? 0), "muted"),
+  ], means));
 }
 
 function runView(state) {
   const run = runs.indexOf(state.run);
   if (run < 0) return notFound("run");
   const standing = summary.leaderboard[run];
-  const means = Object.entries(standing.measures);
-  const open = (mean) => mean.lowest !== mean.highest;
-  const rank = standing.unranked ? `Not ranked: ${standing.unranked}. ` : runs.length === 1 ? "" : standing.rank ? `Rank ${standing.rank} of ${whole(runs.length)} by ${summary.ranked_by}. ` : "No rank. ";
+  const measure = topicMeasure(state.measure);
   const negated = (value) => (value == null ? null : -value);
-  const weakestFirst = ordered(topics.keys(), (topic) => negated(scoreOf(run, topic, summary.ranked_by)), summary.ranked_by);
+  const weakestFirst = ordered(shownTopics(), (topic) => negated(scoreOf(run, topic, measure)), measure);
+  const name = (topic) => [link(answerState(run, topic), question(topic)), skipped(run, topic) && tag("skipped")];
+  const words = (topic) => !skipped(run, topic) && integer(scoring.words[run][topic]);
   return [
-    card(runs[run],
-      h("p.muted", rank, "Its weakest topics come first. ", link({ view: "findings", run: runs[run] }, "Findings for this run")),
+    diagnosisCard([run]),
+    card("",
+      heading(runs[run], measurePicker(measure, "Weakest by")),
+      h("p.muted", rankSentence(standing), "Its weakest topics come first. ",
+        link({ view: "findings", run: runs[run] }, "Findings for this run")),
       table([
-        { title: "Answer to", kind: "text", cell: (topic) => [link(answerState(run, topic), question(topic)), skipped(run, topic) && tag("skipped")] },
-        ...headlines.map((name) => ({ title: breakable(name), kind: "number", cell: (topic) => answerScore(run, topic, name) })),
-        !scoring.onlyRankings && { title: "Words", kind: "number.muted", cell: (topic) => (skipped(run, topic) ? "" : whole(scoring.words[run][topic])) },
+        { title: "Answer to", kind: "text", cell: name },
+        ...shownMeasures(state).map((shown) => measureColumn(shown, (topic) => answerScore(run, topic, shown))),
+        !scoring.onlyRankings && numberColumn("Words", words, "muted"),
       ], weakestFirst, { size: 50 }),
       sum(Object.values(standing.counts).map(unjudgedCount)) > 0 && note("* Some of the answer’s items are unjudged.")),
-    card("All measures", table([
-      { title: "Measure", cell: ([name]) => [breakable(name), direction(name) < 0 && tag("lower is better")] },
-      { title: "Mean, 95% interval", kind: "number", cell: ([name, mean]) => [estimate(mean, "left out", name), mean.value == null && h("span.why", mean.reason)] },
-      means.some(([, mean]) => open(mean)) && { title: "Possible, given the unjudged", kind: "number", cell: ([, m]) => open(m) && range(m.lowest, m.highest, 3) },
-      { title: "Topics", kind: "number.muted", cell: ([, mean]) => whole(mean.topics) },
-    ], means)),
-    Object.entries(standing.breakdown).map(breakdownCard),
+    measuresCard(run),
+    !slice && Object.entries(standing.breakdown).map(breakdownCard),
   ];
 }
 
-if (scoring) VIEWS.set("run", { under: "leaderboard", render: runView });
+if (scoring) VIEWS.set("run", { under: "leaderboard", sliced: true, render: runView });

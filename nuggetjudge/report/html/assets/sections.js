@@ -1,70 +1,77 @@
-// The cards beside an answer. To give a judge its own, add a function to SECTIONS.
+// The cards next to an answer: each judge's items, and the texts that the answer was judged against.
 
-function itemTags({ vital, weight, mandatory, axis: group, judge }) {
-  return [
-    vital && tag("vital"),
-    judge === "criteria" && tag(weight < 0 ? `fault, weight ${fixed(weight, weight % 1 ? 2 : 0)}` : `weight ${weight}`),
-    mandatory && tag("mandatory"),
-    group && tag(group),
-  ];
-}
-
-const markKey = (judgment) => `${judgment.judge}:${judgment.item}`;
-
-/** Of a missed nugget: is the retriever or the writer at fault? */
-function fate({ retrieved }) {
-  if (!retrieved) return null;
-  if (retrieved.value == null) return h("p.marks.fate", badge("unknown", "unknown whether retrieved"), h("span", retrieved.reason));
-  if (retrieved.value < 1) return h("p.marks.fate", signed("said", "∅", "never retrieved"), retrieved.value > 0 && h("span", "only a part of it was"));
-  return h("p.marks.fate", signed("said", "↧", "retrieved, not used"), retrieved.evidence && h("q", { dir: "auto" }, retrieved.evidence));
-}
-
-function claimItem(judgment, state) {
+function claimItem(judgment, state, prefix) {
   const key = markKey(judgment);
   const chosen = state.mark === key;
-  const quote = judgment.evidence && h("a.quote",
-    { id: `mark-${key}`, href: changed({ mark: chosen ? null : key }), title: "Mark it in the answer", dir: "auto" }, judgment.evidence);
-  return h(`li.judged.${chosen ? "chosen" : ""}`, verdict(judgment),
-    h("div", h("span", { dir: "auto" }, judgment.claim || judgment.item), itemTags(judgment), quote, grounds(judgment), fate(judgment)));
+  const properties = { id: `mark-${prefix}${key}`, href: changed({ mark: chosen ? null : key }), dir: "auto" };
+  return h(`li.judged.${chosen ? "chosen" : ""}`, verdict(judgment), h("div",
+    h("span.clamped", { dir: "auto" }, claimOf(judgment)),
+    itemTags(judgment),
+    judgment.evidence && h("a.quote", { ...properties, title: "Mark it in the text" }, judgment.evidence),
+    grounds(judgment),
+    retrievalOutcome(judgment)));
 }
 
 function tally(judgments) {
-  return h("p.legend", Array.from(grouped([...judgments].sort((a, b) => (b.value ?? -1) - (a.value ?? -1)), verdictName), ([name, own]) => h("span", `${own.length} ${name}`)));
+  const bestFirst = [...judgments].sort((a, b) => (b.value ?? -1) - (a.value ?? -1));
+  return h("p.legend", Array.from(grouped(bestFirst, verdictName), ([name, same]) => h("span", `${same.length} ${name}`)));
 }
 
-function claims(title, judgments, state, ...before) {
-  return card(title, tally(judgments), before, h("ul.items", judgments.map((judgment) => claimItem(judgment, state))));
+const goldAnswer = (gold) => gold && h("p", { dir: "auto" }, h("b", "Gold answer: "), gold);
+
+function claimsCard(judge, judgments, { topic, state, prefix }) {
+  const vitalFirst = [...judgments].sort((a, b) => b.vital - a.vital);
+  const isChosen = (judgment) => markKey(judgment) === state.mark;
+  return card(titleOf(judge),
+    judgments.length > 1 && tally(judgments),
+    displayOf(judge).drawn_from === "gold" && goldAnswer(topic.gold),
+    list(vitalFirst, (judgment) => claimItem(judgment, state, prefix), 100, isChosen));
 }
 
-function sources(title, judgments, answer) {
-  const numbered = [...answer.sources.values()];
+function sourcesCard(judge, judgments, { answer, state }) {
+  const isChosen = (judgment) => markKey(judgment) === state.mark;
   const item = (judgment) => {
-    const source = numbered.find((own) => (own.url || own.id) === judgment.item);
-    const name = outside(judgment.item, source?.title || judgment.item || "no source");
-    return h("li.judged", judgment.status === "unavailable" && judgment.judge === "credibility" ? badge("unknown", "unrated") : verdict(judgment),
-      h("div", source && h("b", `[${source.number}] `), name,
-        judgment.judge === "credibility" && judgment.value != null && tag(fixed(judgment.value, 2)),
-        source?.title && h("p.grounds", judgment.item), grounds(judgment)));
+    const source = [...answer.sources.values()].find(({ url, id }) => (url || id) === judgment.item);
+    const mark = judgment.status === "unavailable" ? badge("unknown", "unrated") : verdict(judgment);
+    return h(`li.judged.${isChosen(judgment) ? "chosen" : ""}`, mark, h("div",
+      source && h("b", `[${source.number}] `),
+      outside(judgment.item, source?.title || judgment.item || "no source"),
+      judgment.value != null && displayOf(judge).good_from < 1 && tag(fixed(judgment.value, 2)),
+      source?.title && h("p.grounds", judgment.item),
+      grounds(judgment)));
   };
-  return card(title, list(judgments, item, 25));
+  return card(titleOf(judge), list(judgments, item, 25, isChosen));
 }
 
-/** By judge: (its judgments, {answer, topic: its details, state}) => a card. Others get a plain list. */
-const SECTIONS = new Map([
-  ["nuggets", (own, { state }) => claims("Nuggets", [...own].sort((a, b) => b.vital - a.vital), state)],
-  ["criteria", (own, { state }) => claims("Criteria", own, state)],
-  ["set_answer", (own, { state, topic }) => claims("Gold parts and extras", own, state, h("p", { dir: "auto" }, h("b", "Gold answer: "), topic.gold))],
-  ["credibility", (own, { answer }) => sources("Sources", own, answer)],
-  ["links", (own, { answer }) => sources("Links", own, answer)],
-  ["retrieved", (own, { answer, state }) => !judgedBy(answer, "nuggets").length && claims("Nuggets in the retrieved text", own, state)],
-  // These are shown on the sentences, the timeline and the ranked list.
-  ...["support", "critic", "retrieval", "relevance"].map((name) => [name, () => null]),
-]);
+const contextName = ({ number, title, url }) => [`Context ${number}`, title || url].filter(Boolean).join(": ");
 
-function sections(context) {
-  return judges.map(([name]) => {
-    const own = judgedBy(context.answer, name);
-    if (!own.length) return null;
-    return SECTIONS.has(name) ? SECTIONS.get(name)(own, context) : claims(spaced(name), own, context.state);
-  }).filter(Boolean);
+function contextsCard({ contexts }, quote) {
+  const item = (context) => {
+    const holdsQuote = quotedIn(context.text, quote).length > 0;
+    const title = h("summary", { dir: "auto" },
+      h("b", contextName(context)), context.shortened && tag("shortened here"),
+      h("span.preview", context.text.slice(0, 200) || "It has no text."));
+    const content = () => quoted(context.text, holdsQuote ? quote : null);
+    return h("li", lazyDetails("details.context", { open: holdsQuote }, title, content));
+  };
+  return card("Contexts", contexts.length ? list(contexts, item, 10) : h("p.muted", "Nothing was retrieved."));
+}
+
+/** `context` is {answer, topic: its details, state, prefix}. Judges in `except` are shown elsewhere on the page. */
+function sections(context, quote, except = []) {
+  const { answer } = context;
+  const onSentences = sentenceJudges(answer);
+  const section = (judge) => {
+    const { layout, explains } = displayOf(judge);
+    const judgments = judgedBy(answer, judge);
+    if (!judgments.length || except.includes(judge) || onSentences.includes(judge)) return null;
+    if (explains && judgedBy(answer, explains).length) return null;
+    if (layout === "sources") return sourcesCard(judge, judgments, context);
+    return !["steps", "ranking", "none"].includes(layout) && claimsCard(judge, judgments, context);
+  };
+  return [
+    ...judges.map(section),
+    answer.reference && card("Reference answer", h("div.passage", { tabindex: 0, dir: "auto" }, answer.reference)),
+    answer.contexts && contextsCard(answer, quote),
+  ].filter(Boolean);
 }

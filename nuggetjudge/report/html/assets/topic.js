@@ -1,21 +1,63 @@
-// One topic: how many runs found each nugget, and every run's answer.
+// One topic: every run's score, and what two runs each got, side by side.
 
-const SHARED_ITEMS = { nuggets: "Nuggets", criteria: "Criteria" };
+const SHARE_NAMES = { good: "in full", part: "in part", bad: "missed", unknown: "unjudged" };
 
-function sharesCard(answers, judge, title) {
-  const items = [...grouped(answers.flatMap((answer) => judgedBy(answer, judge)), (j) => j.item).values()];
+/** How many of all runs got an item. */
+function shares(judgments) {
+  const byTone = grouped(judgments, (judgment) => toneOf(judgment).replace("contradicted", "bad"));
+  const tones = Object.keys(SHARE_NAMES).filter((tone) => byTone.has(tone));
+  return [
+    h("div.shares", tones.map((tone) => h(`i.${tone}`, { "--share": byTone.get(tone).length }))),
+    h("p.grounds", tones.map((tone) => `${integer(byTone.get(tone).length)} ${SHARE_NAMES[tone]}`).join(", ")),
+  ];
+}
+
+/** Each run may have a reference of its own, and a set answer its own extras, so items match by their text too. */
+function itemsCard(judge, answers, pair, state) {
+  const judgments = answers.flatMap((answer) => judgedBy(answer, judge));
+  const everyItem = [...grouped(judgments, ({ item, claim }) => `${item} ${claim}`).values()];
+  const items = everyItem.filter((same) => same.some(({ run }) => pair.includes(run)));
   if (!items.length) return null;
-  const having = (own, tone) => own.filter((judgment) => toneOf(judgment) === tone).length;
-  const tones = ["good", "part", "bad", "unknown"];
-  const names = { good: "In full", part: "In part", bad: "Missed", unknown: "Unjudged" };
-  items.sort((a, b) => b[0].vital - a[0].vital || having(b, "good") - having(a, "good"));
-  return card(`${title}, by the number of runs`, table([
-    { title, kind: "text", cell: ([first]) => [h("span", { dir: "auto" }, first.claim), itemTags(first)] },
-    { title: "", kind: "plot", cell: (own) => h("div.shares", tones.map((tone) => h(`i.${tone}`, { "--share": having(own, tone) }))) },
-    ...tones.map((tone) => items.some((own) => having(own, tone)) && {
-      title: [glyph(tone), " ", names[tone]], kind: "number", cell: (own) => whole(having(own, tone)),
-    }),
-  ], items), items.some(([first]) => first.weight < 0) && note("A run meets a criterion that marks a fault by avoiding the fault."));
+  const found = (same) => same.filter((judgment) => toneOf(judgment) === "good").length;
+  items.sort((a, b) => b[0].vital - a[0].vital || found(b) - found(a));
+  const verdictOf = (run) => (same) => {
+    const judgment = same.find((candidate) => candidate.run === run);
+    if (!judgment) return "–";
+    const href = address(answerState(run, judgment.topic, { mark: markKey(judgment) }));
+    const quote = judgment.evidence && h("a.quote", { href, dir: "auto" }, judgment.evidence);
+    return [verdict(judgment), quote, retrievalOutcome(judgment)];
+  };
+  const claim = ([first]) => [h("span", { dir: "auto" }, first.claim || first.item), itemTags(first)];
+  const columns = [
+    { title: displayOf(judge).item_name, cell: claim },
+    ...pair.map((run) => ({ title: runs[run], kind: "got", cell: verdictOf(run) })),
+    runs.length > pair.length && { title: `All ${integer(runs.length)} runs`, kind: "plot", cell: shares },
+  ];
+  return card(titleOf(judge),
+    h("div.paired", table(columns, items, { rowKind: ([first]) => (markKey(first) === state.mark ? "chosen" : "") })),
+    items.some(([first]) => first.weight < 0) && note("A run meets a criterion that marks a fault by avoiding it."));
+}
+
+function sideBySideCards(topic, found, order, state) {
+  const first = order.find((run) => runs[run] === state.a) ?? order[0];
+  const others = order.filter((run) => run !== first);
+  const pair = known([first, others.find((run) => runs[run] === state.b) ?? others[0]]);
+  const shared = judges.filter((judge) => displayOf(judge).drawn_from && !displayOf(judge).explains);
+  const column = (run, at) => {
+    const [answer, prefix] = [found.answers[run], "ab"[at]];
+    return h("div",
+      card(link(answerState(run, topic), runs[run]),
+        answerFigures(run, topic, state), h("hr"), answerBody(answer, found, state, prefix)),
+      sections({ answer, topic: found, state, prefix }, chosenQuote(answer, state), shared));
+  };
+  const names = (from) => from.map((run) => runs[run]);
+  return [
+    pair.length > 1 && h("div.heading.view-heading", h("h2", "Side by side"), controls(
+      picker("Run", "a", names(order), runs[first], { b: runs[pair[1]], open: null }),
+      picker("Against", "b", names(others), runs[pair[1]], { a: runs[first], open: null }))),
+    shared.map((judge) => itemsCard(judge, found.answers, pair, state)),
+    h("div.halves.tops.pair", pair.map(column)),
+  ];
 }
 
 async function topicView(state) {
@@ -23,17 +65,17 @@ async function topicView(state) {
   if (topic < 0) return notFound("topic");
   const measure = topicMeasure(state.measure);
   const found = await details(topic);
+  const order = ordered(runs.keys(), (run) => scoreOf(run, topic, measure), measure);
+  const name = (run) => [link(answerState(run, topic), runs[run]), skipped(run, topic) && tag("skipped")];
   return [
-    card(question(topic),
+    card(found?.question || question(topic),
       h("p.muted", `Topic ${topics[topic]}`),
-      found?.gold && h("p", { dir: "auto" }, h("b", "Gold answer: "), found.gold),
+      goldAnswer(found?.gold),
       table([
-        { title: "Answer by", kind: "run", cell: (run) => [link(answerState(run, topic), runs[run]), skipped(run, topic) && tag("skipped")] },
-        ...[...new Set([measure, ...headlines])].map((name) => ({ title: breakable(name), kind: "number", cell: (run) => answerScore(run, topic, name) })),
-      ], ordered(runs.keys(), (run) => scoreOf(run, topic, measure), measure), { size: 15 })),
-    found
-      ? Object.entries(SHARED_ITEMS).map(([judge, title]) => sharesCard(found.answers, judge, title))
-      : h("p.warnings", leftOutForSize()),
+        { title: "Answer by", kind: "run", cell: name },
+        ...shownMeasures(state).map((shown) => measureColumn(shown, (run) => answerScore(run, topic, shown))),
+      ], order, { size: 15 })),
+    found ? sideBySideCards(topic, found, order, state) : h("p.warnings", leftOutForSize()),
   ];
 }
 
