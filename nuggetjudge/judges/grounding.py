@@ -11,6 +11,7 @@ from nuggetjudge.text.claims import claim_in
 from nuggetjudge.text.excerpts import excerpt
 from nuggetjudge.text.likeness import clash, share_within, term_set
 from nuggetjudge.text.spans import find_quote
+from nuggetjudge.text.structured import as_prose
 from nuggetjudge.text.words import terms
 
 _SAME_SUBJECT = 0.6
@@ -34,19 +35,31 @@ def declines(answer: Answer, inputs: Inputs) -> bool:
 
 def ask_of_long_texts(judge: Judge, cases: Sequence[Case]) -> Rounds:
     """Label claims against texts of any length, in which a claim may rest on parts far apart."""
-    if judge.engine.baseline and not judge.llm:  # A long enough text has every word.
-        cases = [*map(_excerpted, cases)]
+    if not judge.llm:
+        return (yield from _ask_of_prose(judge, cases))
     judgments = yield from Judge.ask(judge, cases)
     again = {
         index: _excerpted(case)
         for index, (case, found) in enumerate(zip(cases, judgments, strict=True))
-        if judge.llm and WINDOWED in found.flags and found.value not in (1, None)
+        if WINDOWED in found.flags and found.value not in (1, None)
     }
     if again:
         second = yield from Judge.ask(judge, [*again.values()])
         for index, found in zip(again, second, strict=True):
             if found.value is None or found.value > (judgments[index].value or 0):
                 judgments[index] = found
+    return judgments
+
+
+def _ask_of_prose(judge: Judge, cases: Sequence[Case]) -> Rounds:
+    plain = [replace(case, text=case.text and as_prose(case.text)) for case in cases]
+    if judge.engine.baseline:  # A long enough text has every word.
+        plain = [*map(_excerpted, plain)]
+    judgments = yield from Judge.ask(judge, plain)
+    for index, (case, found) in enumerate(zip(cases, judgments, strict=True)):
+        if found.evidence and found.evidence not in (case.text or ""):  # A field, put in words.
+            reason = f"{found.reason}; it read: {found.evidence}"
+            judgments[index] = found.model_copy(update={"evidence": None, "reason": reason})
     return judgments
 
 

@@ -107,3 +107,10 @@ def test_peoples_labels_calibrate_and_correct_it_from_the_folder():
     nuggetjudge.sample("out")
     (run,) = nuggetjudge.correct("out", labels=people).runs
     assert (run.judge, run.corrected.value) == (0.5, pytest.approx(1))
+
+
+def test_a_tools_json_is_read_as_words():
+    record = '{"bridge": {"tollAmount": 4.50, "cyclePath": true, "lanes": null}}'
+    result = scored(row("The bridge has a cycle path. It has eight lanes.", [record]))
+    assert [(j.label, j.evidence) for j in result.judgments] == [("full", None), ("none", None)]
+    assert "Bridge cycle path: yes." in result.judgments[0].reason

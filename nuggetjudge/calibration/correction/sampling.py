@@ -59,7 +59,9 @@ def sample(options: SampleOptions) -> Path:
     sheet = folder / f"sample-{size}.xlsx"
     if sheet.exists():
         raise InputError("it exists, and may hold labels", where=str(sheet), fix="Move it away")
-    content = labelling_sheet(rows, population.judge.rubric)
+    rubric, hidden = population.judge.rubric, population.judge.display.hidden_labels
+    offered = tuple(label for label in rubric.labels if label.name not in hidden)
+    content = labelling_sheet(rows, rubric.model_copy(update={"labels": offered}))
     write_files(folder, {sheet.name: content, SAMPLE: [record.model_dump_json(indent=1), "\n"]})
     log.info("Drew %s for %s, up to %d a run.", count(len(fresh), "new item"), record.measure, size)
     return sheet

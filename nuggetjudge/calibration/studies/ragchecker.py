@@ -147,5 +147,4 @@ class RagChecker(Study):
         }
 
     def _figures(self, correlations: Mapping[str, Replicates]) -> dict[str, Statistic]:
-        figures = {name: found.statistic() for name, found in correlations.items()}
-        return {"pairs": Statistic(value=len(self.topics)), **figures}
+        return {name: found.statistic() for name, found in correlations.items()}
