@@ -4,7 +4,7 @@ import json
 import re
 from collections import Counter
 from collections.abc import Iterable
-from datetime import date
+from datetime import date, datetime
 from pathlib import Path
 from statistics import fmean
 
@@ -16,6 +16,8 @@ from nuggetjudge.records.errors import InputError, log, some
 from nuggetjudge.records.summary import Standing
 from nuggetjudge.results.folder import check_output
 from nuggetjudge.results.scores import Scores
+
+_OFFICIAL_JUDGES = {"browsecomp-plus": "Qwen3-32B"}
 
 
 @public(ExportOptions)
@@ -36,7 +38,9 @@ def export(options: ExportOptions) -> list[Path]:
     rows = [row for row in scores.rows if row.run in runs]
     files: dict[str, Iterable[str]]
     if options.format == "browsecomp-plus":
-        day = date.fromtimestamp((folder / output.SUMMARY).stat().st_mtime)
+        written = datetime.fromtimestamp((folder / output.SUMMARY).stat().st_mtime)
+        day = (scores.created or written).astimezone().date()
+        _warn_unless_official(scores, options.format)
         files = {
             f"{_file_name(run)}.json": [
                 json.dumps(_browsecomp_plus(scores, entry, day), indent=1),
@@ -62,6 +66,24 @@ def export(options: ExportOptions) -> list[Path]:
     return [out / name for name in files]
 
 
+def _warn_unless_official(scores: Scores, leaderboard: str) -> None:
+    try:
+        judge = scores.judge_of("accuracy")
+    except InputError:
+        raise InputError("that leaderboard needs accuracy", fix="Score with --gold") from None
+    fields, official = scores.signatures[judge.name].fields, _OFFICIAL_JUDGES[leaderboard]
+    same_model = official.casefold() in fields["model"].casefold().replace(":", "-")
+    differences = [f"the model was {fields['model']}, not {official}"] * (not same_model)
+    if fields.get("leaderboard") != leaderboard:
+        differences.append(f"no --template said `leaderboard: {leaderboard}`")
+    if differences:
+        log.warning(
+            "The judge was not that leaderboard's (%s), so these scores do not compare with its "
+            "entries.",
+            "; ".join(differences),
+        )
+
+
 def _file_name(run: str) -> str:
     if re.search(r'^\.|[\x00-\x1f/\\:*?"<>|]', run):
         raise InputError(f"the run name {run!r} cannot name a file", fix="Rename the run")
@@ -70,8 +92,6 @@ def _file_name(run: str) -> str:
 
 def _browsecomp_plus(scores: Scores, standing: Standing, day: date) -> dict[str, object]:
     """As on that leaderboard, an answer without a verdict is wrong."""
-    if "accuracy" not in scores.measures:
-        raise InputError("that leaderboard needs accuracy", fix="Score with --gold")
     values = {(r.measure, r.topic): r.value for r in scores.rows if r.run == standing.run}
     topics = scores.summary.judges[scores.judge_of("accuracy").name].topics
     correct = {topic: values.get(("accuracy", topic)) == 1 for topic in topics}

@@ -3,6 +3,7 @@
 from collections.abc import Mapping, Sequence
 from pathlib import Path
 from statistics import fmean
+from typing import cast
 
 from nuggetjudge.critique.arguments import as_action, as_steps
 from nuggetjudge.engines import make_engine
@@ -48,7 +49,7 @@ def rank_actions(options: RankActionsOptions) -> list[RatedAction]:
 
 def critic(rubric_files: Mapping[str, Path | str] | None, engine: Engine) -> CriticJudge:
     judges = load_judges(rubric_files, Warnings(), traits_of(engine))
-    return next(judge for judge in judges if isinstance(judge, CriticJudge))
+    return cast(CriticJudge, {judge.name: judge for judge in judges}[CriticJudge.name])
 
 
 def ranking(
