@@ -7,7 +7,10 @@ import numpy as np
 from scipy.optimize import minimize
 from scipy.special import log_softmax
 
-from nuggetjudge.records.head import Head, Triple
+from nuggetjudge.calibration.labelled import Labelled
+from nuggetjudge.engines.fitted import measurements
+from nuggetjudge.records.head import CREDITS, Head, Triple
+from nuggetjudge.records.rubric import Rubric
 from nuggetjudge.stats.resampling import Array
 
 _FOLDS = 7
@@ -22,6 +25,18 @@ class Example:
     """The share of belief in none, partial and full."""
     generated: bool = False
     """It is trained on, and never counts when a choice is made."""
+
+
+def target_for(credit: float) -> Triple:
+    nearest = min(CREDITS, key=lambda level: abs(level - credit))
+    return float(nearest == 0), float(nearest == 0.5), float(nearest == 1)
+
+
+def examples_of(items: Sequence[Labelled], rubric: Rubric) -> list[Example]:
+    return [
+        Example(item.case.topic, measurements(item.verdict, rubric), target_for(item.credit))
+        for item in items
+    ]
 
 
 def cross_fit(

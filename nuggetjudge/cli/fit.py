@@ -1,29 +1,12 @@
-from pathlib import Path
-from typing import Annotated
-
-import typer
-from typer import Argument, Option
-
-from nuggetjudge.cli import common
+from nuggetjudge.cli.flags import command
+from nuggetjudge.options.fit import FitOptions
 
 
-@common.with_options(common.SOLVER)
-def fit(
-    context: typer.Context,
-    folder: Annotated[Path, Argument(metavar="DIR", help="The output folder of `score`.")],
-    human: Annotated[
-        list[Path] | None, Option(metavar="FILE", help="People's labels for its items.")
-    ] = None,
-    out: Annotated[Path | None, Option(metavar="FILE", help="The head file to write.")] = None,
-    model: Annotated[
-        str | None, Option("--model", metavar="MODEL", help="local (the default), or an LLM.")
-    ] = None,
-    judge_rubric: common.JudgeRubric = None,
-) -> None:
+@command(FitOptions)
+def fit(options: FitOptions) -> None:
     """Fit a judge to your own people's labels, and see the gain on held-out topics."""
     import nuggetjudge
-    from nuggetjudge.report.calibration import gain_lines
+    from nuggetjudge.report.fit import fit_lines
     from nuggetjudge.report.terminal import show
 
-    options = common.keywords(context, "folder")
-    show(*gain_lines(nuggetjudge.fit(folder, **options)))
+    show(*fit_lines(nuggetjudge.fit.run(options), str(options.out)))

@@ -17,7 +17,7 @@ def grades(verdict: Verdict, rubric: Rubric) -> dict[str, float]:
     return verdict.features or {GRADE: verdict.grade(rubric)}
 
 
-def fitted_to(engine: Engine, rubric: Rubric) -> dict[str, str]:
+def rules_fitted_to(engine: Engine, rubric: Rubric) -> dict[str, str]:
     return engine.signature(rubric) | {"rubric": rubric.hash}
 
 
@@ -41,7 +41,7 @@ class Thresholded(Wrapper):
         if (fitted := self._rules.get(rubric.name)) is None:
             warnings.add(f"{self._path} has no head for {rubric.name}, so its labels stand.")
             return
-        actual = fitted_to(self.inner, rubric)
+        actual = rules_fitted_to(self.inner, rubric)
         for name in {**actual, **fitted.fitted_to}:
             then, now = (fields.get(name, "unset") for fields in (fitted.fitted_to, actual))
             if then != now:

@@ -33,7 +33,11 @@ class Example(Record):
     text: str = ""
     """What it is read against, if anything."""
     question: str = ""
+    contexts: str = ""
+    reference: str = ""
     reason: str = ""
+    topic: str = ""
+    """Where it was taken from, so that agreement is not measured there."""
 
 
 class Rubric(Record):

@@ -1,11 +1,10 @@
 """A calibration, and human-corrected scores, in the terminal."""
 
 import textwrap
-from collections.abc import Mapping, Sequence
+from collections.abc import Sequence
 
 from nuggetjudge.records.calibration import Calibration, RaterAgreement, Statistic
 from nuggetjudge.records.correction import Correction
-from nuggetjudge.records.head import Gain
 from nuggetjudge.report.leaderboard import usage_line
 from nuggetjudge.report.terminal import paragraph, statistic, table
 
@@ -209,22 +208,4 @@ def correction_lines(result: Correction) -> list[str]:
         for run in result.runs
     ]
     closing = f"{result.measure} as people would score it on these topics, with 95% intervals."
-    return [*table(header, rows), "", closing]
-
-
-def gain_lines(gains: Mapping[str, Gain]) -> list[str]:
-    header = ["judge", "labels", "topics", "kappa before", "after", "gain", ""]
-    rows = [
-        [
-            name,
-            f"{found.labels:,}",
-            str(found.topics),
-            statistic(found.before),
-            statistic(found.after),
-            statistic(found.gain, "+"),
-            "worth using" if (found.gain.low or 0) > 0 else "no clear gain",
-        ]
-        for name, found in gains.items()
-    ]
-    closing = "All on held-out topics, with 95% intervals. To use the file, give it as --head."
     return [*table(header, rows), "", closing]

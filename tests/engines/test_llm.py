@@ -26,6 +26,14 @@ from tests.helpers import (
 from tests.standin import Error, Say, StandIn
 
 NUGGETS = {"t": ["one", "two", "three"]}
+TONE = """name: tone
+unit: answer
+instructions: Is it polite?
+labels:
+  - {name: full, credit: 1, meaning: Polite.}
+  - {name: partial, credit: 0.5, meaning: Neutral.}
+  - {name: none, credit: 0, meaning: Rude.}
+"""
 
 
 def ask(server, text="An answer in words.", nuggets=NUGGETS, **options):
@@ -220,8 +228,8 @@ def test_a_wrong_key_or_model_stops_the_run_at_once(server, error, message):
     assert not Path("out").exists()
 
 
-def test_an_endpoint_that_is_down_is_not_asked_for_every_task(server):
-    server.behave = lambda request: Error(503, "down", {"Retry-After": "0"})
+def test_an_endpoint_that_is_down_is_not_asked_for_every_task(server, clock):
+    server.behave = lambda request: Error(503, "down")
     result = demo(server)
     assert len({str(request.material) for request in server.requests}) < result.summary.usage.tasks
     assert result.value("nugget_all", "careful") is None
@@ -355,9 +363,36 @@ def test_a_context_error_leads_to_smaller_windows(server):
     assert ask(server, text=LONG).value("nugget_all") == 1
 
 
+def test_a_users_judge_reads_the_whole_answer_or_fails(server):
+    Path("tone.yaml").write_text(TONE)
+    options = {"nuggets": None, "judge": "tone.yaml", "text": LONG}
+    result = ask(server, **options, context_tokens=4096)
+    assert "too long for the model" in result.judgments[0].reason
+    assert server.requests == []
+    server.behave = lambda request: Error(400, "maximum context length is 2048 tokens")
+    assert statuses(ask(server, **options)) == ["failed"]
+    assert [request.text for request in server.requests] == [LONG]
+
+
+def test_a_rubrics_examples_and_what_it_shows_reach_the_prompt(server):
+    more = "shows: [contexts, reference]\nexamples: [{item: Go away., label: none, reason: Curt.}]"
+    Path("tone.yaml").write_text(TONE + more)
+    row = {"topic_id": "t", "query": "Why?", "answer": "Gladly."}
+    row |= {"contexts": ["A page."], "reference": "Because."}
+    score(row, judge="tone.yaml", only="tone", model="openai/standin", api_base=server.url)
+    (request,) = server.requests
+    example = '{"answer": "Go away.", "reason": "Curt.", "label": "none"}'
+    assert example in request.body["messages"][0]["content"]
+    assert [*request.material.items()][:-1] == [
+        ("contexts", "A page."),
+        ("reference", "Because."),
+        ("answer", "Gladly."),
+    ]
+
+
 def test_a_failed_window_is_not_read_as_absence(server):
     server.behave = lambda r: Say("?") if "needle" in r.text else Say(r.verdicts("none"))
-    assert statuses(ask(server, text=LONG)) == ["failed"] * 3
+    assert statuses(ask(server, text=LONG, context_tokens=4096)) == ["failed"] * 3
 
 
 def test_an_answer_cannot_leave_its_place_in_the_prompt(server):

@@ -118,11 +118,14 @@ class LLMEngine(Solver):
                 "with the built-in prompt."
             )
 
+    def trained_on(self, rubric: Rubric) -> frozenset[str]:
+        return frozenset(example.topic for example in rubric.examples if example.topic)
+
     def prepare(self) -> None:
         self._line.check_price()
 
-    def context_needed(self, task: Compare) -> int | None:
-        """The context that a comparison needs, if the model is known to have less."""
+    def context_needed(self, task: Task) -> int | None:
+        """The context that a task needs in one piece, if the model is known to have less."""
         # A quarter is held back, since tokens are only estimated.
         needed = prompt.prompt_tokens(task) * 4 // 3 + prompt.reply_tokens(task)
         context = self._options.context_tokens
@@ -149,11 +152,11 @@ class LLMEngine(Solver):
         parts = self._calls(task)
         if task.rubric.name in self._templates and len(parts) > 1:
             return tuple(result for part in parts for result in self.settle(part))
-        if isinstance(task, Compare):
-            # Some servers cut a long prompt without a word, so what may not fit is never sent.
-            if needed := self.context_needed(task):
-                return self._failed(task, f"too long for the model: about {needed:,} tokens")
-        elif len(parts) > 1:
+        # Some servers cut a long prompt without a word, so what may not fit is never sent.
+        unsplit = not (windows.allowed(task) or self._by_agent(task))
+        if unsplit and (needed := self.context_needed(task)):
+            return self._in_smaller_parts(task, f"too long for the model: about {needed:,} tokens")
+        if len(parts) > 1:
             pieces = [part for part in parts if not isinstance(part, Compare)]
             return windows.joined(task, pieces, self.settle)
         try:
@@ -165,7 +168,7 @@ class LLMEngine(Solver):
         if chosen := self._templates.get(task.rubric.name):
             template.check_fields(chosen, task, str(self._options.template[task.rubric.name]))
             return template.calls_of(chosen, task)
-        if isinstance(task, Compare) or self._by_agent(task):
+        if not windows.allowed(task) or self._by_agent(task):
             return [task]
         return windows.fitted(task, self._line.client.context_tokens)
 
@@ -203,7 +206,7 @@ class LLMEngine(Solver):
         """Windows of the text while it is long, and then halves of the items."""
         if isinstance(task, Compare) or task.rubric.name in self._templates:
             return self._failed(task, problem)
-        if len(task.text) > windows.SMALLEST and not self._by_agent(task):
+        if windows.allowed(task) and len(task.text) > windows.SMALLEST and not self._by_agent(task):
             return windows.joined(task, windows.split(task, len(task.text) * 3 // 5), self.settle)
         if len(task.items) == 1 or isinstance(task, Generate):
             return self._failed(task, problem)

@@ -71,10 +71,13 @@ def brief(rubric: Rubric) -> str:
     """What to decide, and by which standard."""
     lines = []
     for example in rubric.examples:
+        alone = rubric.unit == "answer" and not example.text
         fields = {
             "question": example.question,
-            rubric.text_name: example.text,
-            rubric.items_name: example.item,
+            "contexts": example.contexts,
+            "reference": example.reference,
+            rubric.text_name: example.item if alone else example.text,
+            rubric.items_name: "" if alone else example.item,
             "reason": example.reason,
             "label": example.label,
         }

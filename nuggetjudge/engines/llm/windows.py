@@ -1,17 +1,35 @@
 """Judge a text that exceeds the model's context in overlapping windows."""
 
 from collections.abc import Callable, Sequence
+from typing import TypeGuard
 
 from nuggetjudge.engines.llm import prompt
 from nuggetjudge.engines.llm.request import tokens
 from nuggetjudge.records.judgment import WINDOWED
 from nuggetjudge.records.rubric import Rubric
-from nuggetjudge.records.tasks import Classify, Failure, Generate, Item, Outcome, Task, Verdict
+from nuggetjudge.records.tasks import (
+    Classify,
+    Compare,
+    Failure,
+    Generate,
+    Item,
+    Outcome,
+    Task,
+    Verdict,
+)
 from nuggetjudge.text.spans import windows
 
 SMALLEST = 400
 """Characters."""
 Windowed = Classify | Generate
+
+
+def allowed(task: Task) -> TypeGuard[Windowed]:
+    """The best window decides, which is right only where a fact is sought in the text.
+
+    A user's judge may ask about all of it: one polite window makes no polite answer.
+    """
+    return not isinstance(task, Compare) and not task.rubric.unit
 
 
 def fitted(task: Windowed, context: int | None) -> list[Windowed]:
