@@ -3,13 +3,16 @@
 import json
 import random
 import zlib
+from collections import defaultdict
 from pathlib import Path
 
 import pytest
 import yaml
 
-from nuggetjudge import Engine, InputError, Verdict, calibrate, fit, score
-from tests.helpers import cli, read_jsonl
+from nuggetjudge import Engine, InputError, calibrate, fit, score
+from nuggetjudge.calibration.studies import study_named
+from nuggetjudge.calibration.studies.base import Setup
+from tests.helpers import read_jsonl
 from tests.standin import Say
 
 TOPICS = [f"t{n}" for n in range(12)]
@@ -136,17 +139,26 @@ def test_a_users_judge_is_fitted_from_its_stored_rubric(server):
     assert score(answers, judge="taught.yaml", **llm).summary.usage.cached == 20
 
 
-class Replay(Engine):
-    """A capable model's recorded labels and beliefs."""
-
-    def __init__(self, recorded):
-        self._recorded = recorded
-
-    def solve(self, task):
-        rows = [self._recorded.get((task.text, item.text)) for item in task.items]
-        return [
-            Verdict(label=row["label"], probabilities={"full": row["belief"] / 100})
-            if row
-            else "none"
-            for row in rows
-        ]
+@pytest.mark.parametrize(
+    "study", ["trec-rag-2024-nuggets", "trec-rag-2024-support", "trec-rag-2025-support"]
+)
+def test_a_capable_models_recorded_beliefs_against_nists_assessors(data, server, study):
+    """The replies are replayed, so each item's number stands in for its text."""
+    rows = read_jsonl(data / "model-verdicts" / f"{study}.jsonl")
+    answers = study_named(study)(Setup()).answers
+    assessed = {j.key[1:]: j.label for answer in answers for j in answer.human}
+    nuggets, human = defaultdict(list), []
+    for number, row in enumerate(rows):
+        topic, label = row["topic"], assessed[row["run"], row["topic"], row["item"]]
+        human.append({"topic": topic, "item": f"n{len(nuggets[topic])}", "label": label})
+        nuggets[topic].append(f"item {number}")
+    score(dict.fromkeys(nuggets, "Text."), nuggets=dict(nuggets), model="lexical", out="out")
+    server.behave = lambda r: Say({k: rows[int(text[5:])] for k, text in r.items.items()})
+    llm = {"model": "openai/standin", "api_base": server.url, "graded": True}
+    found = fit("out", human=human, out="head.json", **llm)["nuggets"]
+    print(study, found)
+    assert found.labels == len(rows)
+    assert found.gain.value >= -0.02
+    if study.endswith("nuggets"):
+        assert found.recommended
+        assert found.after.value >= 0.73

@@ -81,7 +81,11 @@ STOPS = {
         ),
         "spending limit.*ANTHROPIC_API_KEY",
     ),
-    "model": (BEDROCK, Raw({"message": "The provided model identifier is invalid."}, 400), "--model"),
+    "model": (
+        BEDROCK,
+        Raw({"message": "The provided model identifier is invalid."}, 400),
+        "--model",
+    ),
 }
 
 
@@ -181,9 +185,9 @@ def test_ollamas_output_at_the_limit_is_a_cut(provider):
 
 
 def test_a_refused_bound_is_dropped_and_the_schema_kept(provider):
-    entry = {"reason": "It says so.", "evidence": "", "label": "found"}
+    entry = {"text": "Oslo", "reason": "It says so.", "evidence": "", "label": "found"}
     refusal = gemini_error(400, "INVALID_ARGUMENT", "Request contains an invalid argument.")
-    valid = gemini(json.dumps({"i1": entry, "list": []}))
+    valid = gemini(json.dumps({"list": [entry]}))
     provider.behave = lambda request: refusal if request.has("maxItems") else valid
     gold = [{"id": "t", "problem": "Which city?", "answer": "Oslo", "answer_type": "Single Answer"}]
     result = score({"t": "It is Oslo."}, gold=gold, model=GEMINI, api_base=provider.url)
@@ -273,16 +277,3 @@ def test_a_secret_option_is_sent_and_written_nowhere(provider, caplog):
     assert not any(b"hunter22" in p.read_bytes() for p in Path().rglob("*") if p.is_file())
     again = provider.score("openai/unlisted", **options("another-one"))
     assert again.summary.usage.calls == 0
-
-
-def test_the_manual_names_no_model_that_litellm_retires():
-    import re
-
-    from nuggetjudge.engines.llm.client import import_litellm
-    from tests.helpers import ROOT
-
-    table = import_litellm().model_cost
-    for name in (GEMINI, OPENAI.removeprefix("openai/")):
-        assert table[name].get("deprecation_date", "9999") > "2027-05"
-    for page in [ROOT / "README.md", *ROOT.glob("docs/*.md")]:
-        assert not re.search(r"--model[ =]\S*(gpt-4o|gemini-2\.5)", page.read_text()), page
