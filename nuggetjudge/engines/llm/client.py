@@ -26,7 +26,7 @@ _TYPICAL_THINKING = 1000
 _starting = threading.Lock()
 
 
-def import_litellm() -> Any:
+def _import_litellm() -> Any:
     os.environ.setdefault("LITELLM_LOCAL_MODEL_COST_MAP", "True")  # Or it fetches a price table,
     os.environ.setdefault("LITELLM_OFFLINE_MODE", "true")  # and other files from GitHub.
     os.environ.setdefault("LITELLM_MODE", "PRODUCTION")  # Or it loads whatever .env it finds.
@@ -56,7 +56,7 @@ class Client:
         price: tuple[float, float] | None,
         options: Mapping[str, Any] | None = None,
     ) -> None:
-        self._litellm = import_litellm()
+        self._litellm = _import_litellm()
         self._api_base, self._timeout, self.options = api_base, timeout, dict(options or {})
         self._model, self.provider = self._route(model)
         known = self._table_entry()
