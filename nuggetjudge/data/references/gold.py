@@ -19,6 +19,7 @@ _TYPES = {
     "single": "Single Answer",
     "set_answer": "Set Answer",
     "set": "Set Answer",
+    "unanswerable": "Unanswerable",
 }
 _NAMED = {"deepsearchqa": "DSQA-full.csv"}
 
