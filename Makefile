@@ -3,7 +3,7 @@ BIN := .venv/bin
 DEMO := examples/demo
 EXTRAS := dev,serve,fetch,cluster
 
-.PHONY: demo test lint test-llm test-adapters bench bench-local local-judge agreement
+.PHONY: demo test quick lint test-lowest test-install test-llm test-adapters bench bench-local local-judge agreement
 
 $(BIN)/python:
 	$(PYTHON) -m venv .venv
@@ -31,9 +31,24 @@ lint: .venv/.dev
 	$(BIN)/mypy
 	$(BIN)/lint-imports
 
+# Lint, types, and the tests that need no model, browser or public data.
+quick: lint
+	$(BIN)/pytest --quiet --quick --numprocesses auto --maxprocesses 4 --dist worksteal
+
+# The tests, with each dependency at the lowest version allowed.
+test-lowest: .venv/.dev
+	$(BIN)/uv venv --quiet --clear --seed --python $(BIN)/python .build/lowest
+	$(BIN)/uv pip install --quiet --python .build/lowest --resolution lowest-direct \
+		--only-binary :all: --compile-bytecode --editable '.[$(EXTRAS)]'
+	.build/lowest/bin/pytest --numprocesses auto --maxprocesses 4 --dist worksteal
+
+test-install: .venv/.dev
+	scripts/test-install.sh
+
 # The LLM path against a real model. Needs llama-server on PATH, or micromamba to install it.
 test-llm: .venv/.dev
-	scripts/with-llama-server.sh $(BIN)/pytest tests/engines/test_real_llm.py -s
+	scripts/with-llama-server.sh $(BIN)/pytest tests/engines/test_real_llm.py \
+		tests/testsets/test_real_llm.py -s
 
 # The adapters against the real harnesses, in environments of their own.
 test-adapters:
@@ -42,6 +57,10 @@ test-adapters:
 bench: .venv/.dev
 	$(BIN)/python -m pip install --quiet --no-deps nuggetizer==0.0.5
 	$(BIN)/python -m benchmarks.core
+	$(BIN)/python -m benchmarks.scale
+	$(BIN)/python -m benchmarks.simulations
+	$(BIN)/python -m benchmarks.faithfulness
+	$(BIN)/python -m benchmarks.documents
 	$(BIN)/python -m benchmarks.resampling
 	$(BIN)/python -m benchmarks.set_answers
 	$(BIN)/python -m benchmarks.extraction

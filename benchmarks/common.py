@@ -18,6 +18,8 @@ class Timing:
     seconds: float
     megabytes: float
     stderr: str
+    processor: float
+    """Seconds of processor time."""
 
 
 def timed(*command: object, env: Mapping[str, str] | None = None) -> Timing:
@@ -34,7 +36,8 @@ def timed(*command: object, env: Mapping[str, str] | None = None) -> Timing:
         _, status, usage = os.wait4(process.pid, 0)
     if status:
         raise SystemExit(f"{command} failed:\n{stderr[-2000:]}")
-    return Timing(time.perf_counter() - start, usage.ru_maxrss / 1024, stderr)
+    processor = usage.ru_utime + usage.ru_stime
+    return Timing(time.perf_counter() - start, usage.ru_maxrss / 1024, stderr, processor)
 
 
 def report(name: str, value: float, target: str) -> None:

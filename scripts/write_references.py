@@ -1,9 +1,10 @@
-"""Write docs/cli.md and docs/api.md from the commands, the options models and the docstrings."""
+"""Write the reference pages from the commands, the judges and the docstrings."""
 
 import dataclasses
 import inspect
 import re
-from collections.abc import Iterator
+import sys
+from collections.abc import Iterator, Sequence
 from functools import cached_property
 from pathlib import Path
 from types import NoneType, UnionType
@@ -14,6 +15,7 @@ from pydantic import BaseModel
 
 import nuggetjudge
 from nuggetjudge.cli import app
+from nuggetjudge.judges.registry import JUDGES
 
 DOCS = Path(__file__).parent.parent / "docs"
 _GENERATED = "<!-- Written by scripts/write_references.py. Change the code, and run it again. -->"
@@ -31,6 +33,23 @@ _API_INTRODUCTION = """\
 These names of `nuggetjudge` are the whole public API. A keyword means what the
 [command's option](cli.md) of the same name means, and `None` means that it is not given. An input
 may be a path or Python data: a dict, a DataFrame, or a list of these."""
+
+_JUDGES_INTRODUCTION = """\
+The inputs decide which judges run, and `--only` narrows them. The first in this order ranks the
+leaderboard, by its first measure in bold. [Measures](measures.md) says what holds for all of them,
+and you can [add your own](extending.md)."""
+_PAGES_OF_JUDGES = {
+    "measures": ("nuggets", "support"),
+    "faithfulness": (
+        *("faithfulness", "completeness", "correctness", "context_recall", "context_precision"),
+    ),
+    "rubrics": ("criteria",),
+    "set-answers": ("set_answer",),
+    "credibility": ("credibility",),
+    "fetching": ("links",),
+    "search": ("retrieved", "critic", "process"),
+    "retrieval": ("retrieval", "relevance"),
+}
 
 
 def cli_page() -> str:
@@ -62,6 +81,38 @@ def api_page() -> str:
         else:
             parts += [_declaration(name, value), _prose(value.__doc__)]
     return "\n\n".join(filter(None, parts)) + "\n"
+
+
+def judges_page() -> str:
+    pages = {name: page for page, names in _PAGES_OF_JUDGES.items() for name in names}
+    nothing, rows = nuggetjudge.Inputs(answers=()), []
+    for name, kind in JUDGES.items():
+        judge = kind()
+        measures = judge.measures or judge.measures_for(nothing)
+        listed = ", ".join(_measure(m, m.name in judge.headline_for(nothing)) for m in measures)
+        about = _first_paragraph(kind.__doc__ or sys.modules[kind.__module__].__doc__)
+        title = f"[`{name}`]({pages[name]}.md)" if name in pages else f"`{name}`"
+        rows.append((title, about, judge.lacks(nothing) or "", listed))
+    header = ("Judge", "What it judges", "It is skipped if", "Measures")
+    legend = (
+        "A measure runs from 0 to 1, and higher is better, unless it is marked: ↓ lower is better; "
+        "· it only describes; # it has another range; † only under a benchmark."
+    )
+    parts = [
+        "# Judges and measures",
+        _GENERATED,
+        _JUDGES_INTRODUCTION,
+        _table(header, rows),
+        legend,
+    ]
+    return "\n\n".join(parts) + "\n"
+
+
+def _measure(measure: nuggetjudge.Measure, is_headline: bool) -> str:
+    marks = {"lower": "↓", None: "·"}.get(measure.better, "")
+    marks += "#" * (measure.limits != (0, 1)) + "†" * measure.benchmark_only
+    name = f"**`{measure.name}`**" if is_headline else f"`{measure.name}`"
+    return f"{name} {marks}".strip()
 
 
 def _commands(group: Any, prefix: str) -> Iterator[tuple[str, Any]]:
@@ -157,12 +208,13 @@ def _link(heading: str) -> str:
     return f"[`{heading}`](#{heading.lower().replace(' ', '-')})"
 
 
-def _table(header: tuple[str, str], rows: list[tuple[str, str]]) -> str:
-    cells = [[cell.replace("|", r"\|") for cell in row] for row in (header, ("---", "---"), *rows)]
+def _table(header: tuple[str, ...], rows: Sequence[tuple[str, ...]]) -> str:
+    rule = ("---",) * len(header)
+    cells = [[cell.replace("|", r"\|") for cell in row] for row in (header, rule, *rows)]
     return "\n".join(f"| {' | '.join(row)} |" for row in cells)
 
 
-PAGES = {"cli.md": cli_page, "api.md": api_page}
+PAGES = {"cli.md": cli_page, "api.md": api_page, "judges.md": judges_page}
 
 if __name__ == "__main__":
     for file, page in PAGES.items():

@@ -31,8 +31,7 @@ def branches(source):
         elif isinstance(node, ast.MatchValue) and names_in(node.value):
             yield ast.unparse(node)
         elif isinstance(node, ast.Call) and ast.unparse(node.func) in ("isinstance", "issubclass"):
-            if CLASSES & {*re.findall(r"\w+", ast.unparse(node.args[1]))}:
-                yield ast.unparse(node)
+            yield from CLASSES & {*re.findall(r"\w+", ast.unparse(node.args[1]))}
 
 
 def test_the_check_finds_what_it_should():

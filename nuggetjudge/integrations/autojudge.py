@@ -121,8 +121,8 @@ def _references(
 
 
 def _nuggets(raw: dict[str, Any], warnings: Warnings) -> dict[str, Any]:
-    if "nuggets" in raw:
-        listed = [own | _importance(own.get("importance"), warnings) for own in raw["nuggets"]]
+    if (plain := raw.get("nuggets")) is not None:
+        listed = [nugget | _importance(nugget.get("importance"), warnings) for nugget in plain]
         return raw | {"nuggets": listed}
     from autojudge_base.nugget_data import NuggetBank
 

@@ -8,7 +8,7 @@ from functools import cache
 from subprocess import SubprocessError
 from typing import Any
 
-from nuggetjudge.records.errors import InputError
+from nuggetjudge.records.errors import InputError, missing_extra
 
 JUDGED = "Judged@10"
 DEFAULT = ("nDCG@10", "RR", "AP", "P@10", "R@100", JUDGED)
@@ -35,7 +35,10 @@ def cutoff(name: str) -> int | None:
 
 @cache
 def _parsed(name: str) -> list[Any]:
-    import ir_measures
+    try:
+        import ir_measures
+    except ModuleNotFoundError as absent:
+        raise missing_extra("retrieval", "scoring ranked lists on this platform") from absent
 
     def error(problem: str, fix: str) -> InputError:
         return InputError(problem, where="option --measures", fix=fix)
@@ -49,7 +52,7 @@ def _parsed(name: str) -> list[Any]:
             measure.validate_params()
     except (NameError, *_REFUSALS) as refusal:
         registry: dict[str, Any] = ir_measures.measures.registry
-        known = {own.casefold(): measure for own, measure in registry.items()}
+        known = {key.casefold(): measure for key, measure in registry.items()}
         family = re.split(r"[(@]", name)[0]
         if family in registry:
             fix = "Write it like P@10 or AP(rel=2)"
@@ -60,7 +63,7 @@ def _parsed(name: str) -> list[Any]:
         raise error(f"there is no measure '{name}'", fix) from None
     for measure in measures:
         # trec_eval's C code ends the process on these.
-        if not all(0 < measure.params.get(own, 1) <= _LARGEST for own in ("cutoff", "rel")):
+        if not all(0 < measure.params.get(key, 1) <= _LARGEST for key in ("cutoff", "rel")):
             raise error(f"'{name}' is out of range", f"Give a number from 1 to {_LARGEST:,}")
         if not all(0 <= gain <= _LARGEST for gain in measure.params.get("gains", {}).values()):
             raise error(f"'{name}' is out of range", f"Give gains from 0 to {_LARGEST:,}")

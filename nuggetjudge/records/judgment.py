@@ -1,10 +1,13 @@
 """A verdict placed by run, topic and item: the one thing that every measure is made of."""
 
+import hashlib
+import json
+from functools import lru_cache
 from typing import Literal, Self
 
 from pydantic import model_validator
 
-from nuggetjudge.records.base import Record, digest
+from nuggetjudge.records.base import Record
 
 Status = Literal["judged", "failed", "unavailable"]
 STATUSES: tuple[Status, ...] = ("judged", "failed", "unavailable")
@@ -134,4 +137,9 @@ class Judgment(Record):
 
 def content_hash(claim: str, text: str) -> str:
     """Identifies the texts judged. Spacing does not count, so labels survive reformatting."""
-    return digest([" ".join(claim.split()), " ".join(text.split())], 16)
+    return hashlib.sha256(b"[%s, %s]" % (_as_json(claim), _as_json(text))).hexdigest()[:16]
+
+
+@lru_cache(maxsize=8)  # A long answer is hashed with each of its nuggets.
+def _as_json(text: str) -> bytes:
+    return json.dumps(" ".join(text.split())).encode()

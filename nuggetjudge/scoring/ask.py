@@ -35,12 +35,18 @@ def drive(work: Sequence[Work[T]], engine: Engine, repeat: int = 0) -> list[T]:
 
 
 def estimate(work: Sequence[Work[T]], engine: Engine, repeat: int = 0) -> Usage:
-    """What the first round would take. Later ones depend on its verdicts."""
-    first_rounds = []
+    """What the first paid round would take. Later ones depend on its verdicts."""
+    paid = []
     for rounds in work:
         with suppress(StopIteration):
-            first_rounds.append(next(rounds))
-    return engine.estimate(_tasks(first_rounds, repeat))
+            tasks = next(rounds)
+            # What a cascade never sends on is free, and decides what is asked next.
+            while not tasks or (
+                engine.threshold is not None and not any(t.escalate for t in tasks)
+            ):
+                tasks = rounds.send(engine.answer(_tasks([tasks], repeat)))
+            paid.append(tasks)
+    return engine.estimate(_tasks(paid, repeat))
 
 
 def _tasks(rounds: Iterable[list[Task]], repeat: int) -> list[Task]:
