@@ -8,7 +8,7 @@ from nuggetjudge.battles.by_scores import ByScores
 from nuggetjudge.battles.referee import Referee
 from nuggetjudge.battles.standings import nothing_decided, order_effects, results_of, standings
 from nuggetjudge.data import output
-from nuggetjudge.data.io.files import write_files
+from nuggetjudge.data.io.writing import write_files
 from nuggetjudge.engines import make_engine
 from nuggetjudge.judges.inputs import read_inputs
 from nuggetjudge.judges.pairwise import PAIRWISE, PROTOCOL

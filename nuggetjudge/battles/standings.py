@@ -13,8 +13,8 @@ from nuggetjudge.records.battle import Contender, Tally
 from nuggetjudge.records.calibration import Statistic
 from nuggetjudge.records.judgment import RULE, Judgment, Key
 from nuggetjudge.records.summary import Mean
-from nuggetjudge.scoring.aggregate import interval
 from nuggetjudge.stats.bradley_terry import ratings
+from nuggetjudge.stats.intervals import mean_interval
 
 Credits = list[float | None]
 _NOTHING = "none of its battles was judged in both orders"
@@ -116,7 +116,7 @@ def _win_rate(topics: Iterable[Credits]) -> Mean:
     )
     if not (means := _known([_mean(own) for own in topics])):
         return Mean(value=None, lowest=lowest, highest=highest, reason=_NOTHING)
-    low, high = interval(means) or (None, None)
+    low, high = mean_interval(means) or (None, None)
     return Mean(
         value=fmean(means), low=low, high=high, lowest=lowest, highest=highest, topics=len(means)
     )
@@ -169,5 +169,5 @@ def order_effects(results: Iterable[Result]) -> dict[str, Statistic]:
 def _over_topics(values: Sequence[float], limits: tuple[float, float]) -> Statistic:
     if not values:
         return Statistic(value=None, reason="no pair was judged in both orders")
-    low, high = interval(values, limits) or (None, None)
+    low, high = mean_interval(values, limits) or (None, None)
     return Statistic(value=fmean(values), low=low, high=high)

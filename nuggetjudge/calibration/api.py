@@ -7,7 +7,7 @@ from nuggetjudge.calibration.labels.files import compare_files
 from nuggetjudge.calibration.studies import all_studies, study_named
 from nuggetjudge.calibration.studies.base import Setup
 from nuggetjudge.data import output
-from nuggetjudge.data.io.files import write_files
+from nuggetjudge.data.io.writing import write_files
 from nuggetjudge.engines import make_engine
 from nuggetjudge.engines.asynchronous import asynchronous
 from nuggetjudge.engines.base import Engine

@@ -1,4 +1,5 @@
 import json
+import os
 import random
 import shutil
 import threading
@@ -9,6 +10,8 @@ from pathlib import Path
 import pytest
 
 from nuggetjudge import InputError, calibrate, score
+from nuggetjudge.data.datasets.sets import MIRROR, data_set, obtain
+from nuggetjudge.records.errors import Warnings
 from tests.helpers import DEMO_ARGUMENTS, cli
 from tests.standin import Say
 
@@ -152,3 +155,27 @@ def test_a_broken_download_leaves_nothing(mirror, damage):
     damage(mirror / "claim_test.jsonl")
     assert "the download failed" in cli("data", "download", "wice", status=2)
     assert [path for path in Path("cache").rglob("*") if path.is_file()] == []
+
+
+def test_wice_is_asked_for_under_its_upstream_names(mirror, monkeypatch):
+    for split in ("dev", "test"):
+        (mirror / f"claim_{split}.jsonl").rename(mirror / f"{split}.jsonl")
+    upstream = data_set("wice").model_copy(update={"url": f"{os.environ[MIRROR]}/wice/"})
+    monkeypatch.delenv(MIRROR)
+    obtain(upstream, Path("cache"), Warnings())
+    assert upstream.missing(Path("cache")) == []
+
+
+def test_ragtruth_covers_every_test_sentence(data):
+    result = calibrate("ragtruth", **QUICK, probes=0)
+    assert (result.labels.n, sorted(result.by_group)) == (5323, ["data2txt", "qa", "summary"])
+    assert 0.6 < result.labels.balanced_accuracy.value < 0.8
+    assert result.figures["of_these_unfaithful"].value < 0.03
+
+
+def test_ragchecker_follows_people_further_than_length_does(data):
+    result = calibrate("ragchecker", **QUICK)
+    length = result.baselines["length"].figures
+    assert length["pearson_completeness"].value == pytest.approx(0.33, abs=0.02)
+    for name in ("pearson_completeness", "pearson_correctness"):
+        assert result.figures[name].value > length[name].value

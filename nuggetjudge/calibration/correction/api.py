@@ -11,8 +11,8 @@ from nuggetjudge.calibration.correction.population import Population
 from nuggetjudge.calibration.correction.sampling import RECOMMENDED_SIZE, read_sample
 from nuggetjudge.calibration.labels.pairing import is_bookkeeping
 from nuggetjudge.calibration.labels.sources import read_label_sets
-from nuggetjudge.data.io.files import write_files
 from nuggetjudge.data.io.rows import Source
+from nuggetjudge.data.io.writing import write_files
 from nuggetjudge.data.labels import peoples_files
 from nuggetjudge.options.calibrate import CorrectOptions
 from nuggetjudge.options.function import public

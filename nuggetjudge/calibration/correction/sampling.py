@@ -7,7 +7,7 @@ import numpy as np
 
 from nuggetjudge.calibration.correction.population import Population
 from nuggetjudge.data import output
-from nuggetjudge.data.io.files import write_files
+from nuggetjudge.data.io.writing import write_files
 from nuggetjudge.data.labels import sheets_in
 from nuggetjudge.data.sheet import SheetRow, labelling_sheet
 from nuggetjudge.judges.base import Judge

@@ -10,7 +10,7 @@ from functools import cache
 from pathlib import Path
 from urllib.parse import quote
 
-from nuggetjudge.data.io.files import check_writable
+from nuggetjudge.data.io.writing import check_writable
 from nuggetjudge.records.base import Record
 from nuggetjudge.records.errors import InputError, Warnings, count, log, some
 
