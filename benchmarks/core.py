@@ -27,7 +27,7 @@ def throughput(folder: Path) -> None:
         timed(*COMMAND, *options, env={"OPENAI_API_KEY": "none"})
         calls, seconds = len(server.requests), span(server)
         ideal = calls * LATENCY / CONCURRENCY
-        report(f"927 answers, {calls:,} calls: time / ideal", seconds / ideal, "at most 1.2")
+        report(f"927 answers, {calls:,} calls: time / ideal", seconds / ideal, "at most 1.1")
         rerun = timed(sys.executable, "-X", "importtime", *COMMAND[1:], *options)
         report("cached rerun: calls", len(server.requests) - calls, "0")
         report("cached rerun: litellm modules imported", rerun.stderr.count("litellm"), "0")

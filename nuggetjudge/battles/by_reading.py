@@ -7,9 +7,8 @@ from pathlib import Path
 from nuggetjudge.battles.referee import Referee, RubricFiles
 from nuggetjudge.data.io.files import read_text
 from nuggetjudge.engines.base import Engine
-from nuggetjudge.engines.llm.attempts import reply_tokens
 from nuggetjudge.engines.llm.client import Client
-from nuggetjudge.engines.llm.prompt import prompt_tokens
+from nuggetjudge.engines.llm.prompt import prompt_tokens, reply_tokens
 from nuggetjudge.judges.pairwise import PAIRWISE, Match
 from nuggetjudge.options.engine import EngineOptions
 from nuggetjudge.records.base import digest

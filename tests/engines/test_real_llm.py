@@ -6,11 +6,12 @@ import sys
 
 import pytest
 
-from nuggetjudge import calibrate, extract, score
+from nuggetjudge import calibrate, extract, fit, score
 from tests.helpers import DEMO, DEMO_INPUTS, ROOT, labels
 
 API_BASE = os.environ.get("LLAMA_API_BASE")
 LLAMA = {"model": "openai/local", "api_base": API_BASE, "concurrency": 1, "context_tokens": 4096}
+LLAMA |= {"timeout": 1800}
 pytestmark = pytest.mark.skipif(not API_BASE, reason="needs a llama.cpp server: make test-llm")
 
 
@@ -39,6 +40,32 @@ def test_set_answers_are_graded():
     result = score(answers, gold=gold, **LLAMA)
     print(result.summary.counts, result.summary.usage)
     assert result.summary.counts["judged"] > 0
+
+
+def test_the_agent_judge_ends_with_a_verdict():
+    filler = " ".join(f"On day {day} the keeper cleaned the lamp." for day in range(80))
+    answer = {"t": f"{filler} The lighthouse was built in 1871."}
+    nuggets = {"t": ["The lighthouse dates from 1871"]}
+    result = score(answer, nuggets=nuggets, agent=True, agent_steps=2, **LLAMA)
+    print(result.judgments[0], result.summary.usage)
+    assert result.complete
+
+
+def test_graded_verdicts_have_token_probabilities():
+    result = score({"t": "Bees sting."}, nuggets={"t": ["Bees sting"]}, graded=True, **LLAMA)
+    print(result.judgments[0])
+    assert result.judgments[0].probabilities.keys() == {"full", "partial", "none"}
+
+
+def test_worked_examples_are_chosen_and_asked_with():
+    animals = ["Bees", "Owls", "Cats"]
+    answers = {animal: f"{animal} eat and sleep." for animal in animals}
+    deeds = ["eat", "sleep", "swim", "sing", "dig", "hunt", "jump", "bite", "hide", "fly"]
+    nuggets = {animal: [f"{animal} {deed}" for deed in deeds] for animal in animals}
+    score(answers, nuggets=nuggets, model="lexical", out="out")
+    found = fit("out", human="out/judgments.jsonl", out="taught.yaml", examples=2, **LLAMA)
+    print(found)
+    assert (found["nuggets"].examples, found["nuggets"].labels) == (2, 20)
 
 
 @pytest.mark.parametrize("search", [False, True])

@@ -8,8 +8,7 @@ from nuggetjudge.engines.llm.budget import OverBudget
 from nuggetjudge.engines.llm.faults import Fault, Remedy, RequestFailed
 from nuggetjudge.engines.llm.line import Line, Send
 from nuggetjudge.engines.llm.pacing import Down
-from nuggetjudge.engines.llm.prompt import reply_tokens as reply_tokens
-from nuggetjudge.engines.llm.request import MODES, Dialect, Reply, Request
+from nuggetjudge.engines.llm.request import MODES, STRICT_MODES, Dialect, Reply, Request
 from nuggetjudge.engines.llm.secrets import key_variable
 from nuggetjudge.records.errors import EngineError
 from nuggetjudge.records.judgment import NO_QUOTES, NO_SCHEMA, NO_TEMPERATURE, OVER_BUDGET
@@ -86,7 +85,7 @@ class Attempts:
         flags = {
             NO_TEMPERATURE: not dialect.temperature,
             NO_QUOTES: not dialect.quotes,
-            NO_SCHEMA: request.schema is not None and dialect.mode in ("JSON", "MD_JSON"),
+            NO_SCHEMA: request.schema is not None and dialect.mode not in STRICT_MODES,
         }
         useful, self.complaint = self.question.accept(reply, tuple(f for f in flags if flags[f]))
         if self.complaint is None:

@@ -1,11 +1,13 @@
 """One request to the model. The only module that touches litellm, which is slow to import."""
 
 import asyncio
+import json
 import os
 import re
 import threading
 from collections.abc import Mapping
 from contextlib import suppress
+from copy import deepcopy
 from functools import cache, lru_cache
 from math import exp
 from typing import Any
@@ -13,7 +15,16 @@ from typing import Any
 from pydantic import BaseModel
 
 from nuggetjudge.engines.llm.faults import Fault, RequestFailed, classify, retry_after
-from nuggetjudge.engines.llm.request import MODES, Dialect, Reply, Request, Token, tokens
+from nuggetjudge.engines.llm.request import (
+    MODES,
+    STRICT_MODES,
+    Dialect,
+    Messages,
+    Reply,
+    Request,
+    Token,
+    tokens,
+)
 from nuggetjudge.engines.llm.secrets import redact
 from nuggetjudge.options.model_option import hidden_values
 from nuggetjudge.records.errors import EngineError
@@ -58,6 +69,8 @@ class Client:
     ) -> None:
         self._litellm = _import_litellm()
         self._api_base, self._timeout, self.options = api_base, timeout, dict(options or {})
+        limits = (self.options.get(name) for name in ("max_tokens", "max_completion_tokens"))
+        self._users_limit: int | None = next(filter(None, limits), None)
         self._model, self.provider = self._route(model)
         known = self._table_entry()
         self.context_tokens: int | None = context_tokens or known.get("max_input_tokens")
@@ -123,28 +136,24 @@ class Client:
         )
 
     def token_limit(self, request: Request, dialect: Dialect) -> int:
-        chosen = self.options.get("max_tokens") or self.options.get("max_completion_tokens")
-        return chosen or min(request.reply_tokens + dialect.thinking_tokens, self.output_tokens)
+        needed = request.reply_tokens + dialect.thinking_tokens
+        return self._users_limit or min(needed, self.output_tokens)
 
     def arguments(self, request: Request, dialect: Dialect) -> dict[str, Any]:
         """The request as litellm's keywords. They are plain data, and hold no secret."""
         arguments: dict[str, Any] = {"messages": [dict(m) for m in request.messages]}
         if request.tools:
-            arguments["tools"] = [_function(tool) for tool in request.tools]
+            arguments["tools"] = [deepcopy(_function(tool)) for tool in request.tools]
+        elif request.schema and dialect.mode in STRICT_MODES:
+            arguments |= json.loads(_schema_keywords(request.schema, dialect.mode))
         elif request.schema:
-            from instructor import Mode
-            from instructor.processing.response import handle_response_model
-
-            # instructor only shapes the request. Its own retries would multiply with ours.
-            _, arguments = handle_response_model(request.schema, Mode[dialect.mode], **arguments)
+            arguments = _shaped(request.schema, dialect.mode, arguments["messages"])
         first = arguments["messages"][0]
         if first["role"] == "system" and self._caches_on_request():
             first["cache_control"] = {"type": "ephemeral"}
         if dialect.temperature:
             arguments["temperature"] = 0
-        if dialect.token_parameter and not {"max_tokens", "max_completion_tokens"} & {
-            *self.options
-        }:
+        if dialect.token_parameter and not self._users_limit:
             arguments[dialect.token_parameter] = self.token_limit(request, dialect)
         if request.logprobs:
             arguments |= {"logprobs": True, "top_logprobs": 5}
@@ -215,6 +224,21 @@ class Client:
 
     def _redacted(self, text: str) -> str:
         return redact(text, self._api_base, hidden_values(self.options))
+
+
+def _shaped(schema: type[BaseModel], mode: str, messages: Messages) -> dict[str, Any]:
+    """instructor only shapes the request. Its own retries would multiply with ours."""
+    from instructor import Mode
+    from instructor.processing.response import handle_response_model
+
+    return dict(handle_response_model(schema, Mode[mode], messages=messages)[1])
+
+
+@lru_cache(maxsize=256)
+def _schema_keywords(schema: type[BaseModel], mode: str) -> str:
+    """They are slow to make, and kept as text because litellm edits a schema in place."""
+    keywords = _shaped(schema, mode, [{"role": "user", "content": "-"}])
+    return json.dumps({name: value for name, value in keywords.items() if name != "messages"})
 
 
 @lru_cache(maxsize=256)

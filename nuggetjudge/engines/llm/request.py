@@ -10,6 +10,8 @@ from nuggetjudge.records.tasks import Usage
 Messages = list[dict[str, str]]
 MODES = ("JSON_SCHEMA", "TOOLS", "JSON", "MD_JSON")
 """instructor's ways to ask for structured output, strictest first."""
+STRICT_MODES = MODES[:2]
+"""These send the schema as a parameter. The others only describe it in the prompt."""
 
 
 def tokens(text: str) -> int:
