@@ -14,6 +14,8 @@ _SECRET = re.compile(
     re.IGNORECASE,
 )
 _HEADERS = ("extra_headers", "headers", "default_headers")
+_CHOOSES_THE_MODEL = re.compile(r"beta|version|model|deployment|provider|route", re.IGNORECASE)
+"""These headers can change a verdict. Any other counts as a secret, whatever its name."""
 _RESERVED = {
     r"model|custom_llm_provider|model_list|deployment_id": "Name the model with --model",
     r"api_base|base_url": "Use --api-base",
@@ -62,45 +64,35 @@ def checked(options: Mapping[str, Any]) -> Mapping[str, Any]:
     return options
 
 
-def public(options: Mapping[str, Any]) -> dict[str, Any]:
-    """What may be written down. Any header might hold a secret, so none is."""
-    return {name: value for name, value in without_secrets(options).items() if name not in _HEADERS}
-
-
-def without_secrets(options: Mapping[str, Any]) -> dict[str, Any]:
+def public(options: Mapping[str, Any], headers: bool = False) -> dict[str, Any]:
+    """What may be written down."""
     kept = {
-        name: without_secrets(value) if isinstance(value, Mapping) else value
+        name: public(value, name in _HEADERS) if isinstance(value, Mapping) else value
         for name, value in options.items()
-        if not _is_secret(name, value)
+        if not _is_secret(name, value, headers)
     }
     return {name: value for name, value in kept.items() if value != {}}
 
 
-def holds_secret(options: Mapping[str, Any]) -> bool:
-    return any(
-        _is_secret(name, value) or (isinstance(value, Mapping) and holds_secret(value))
-        for name, value in options.items()
-    )
-
-
-def hidden_values(options: Mapping[str, Any], hide_all: bool = False) -> Iterator[str]:
-    """The texts that an error message must not repeat."""
+def hidden_values(options: Mapping[str, Any], headers: bool = False) -> Iterator[str]:
+    """The texts that `public` leaves out, which an error message must not repeat either."""
     for name, value in options.items():
-        hide = hide_all or name in _HEADERS or _is_secret(name, value)
+        secret = _is_secret(name, value, headers)
         if isinstance(value, Mapping):
-            yield from hidden_values(value, hide)
-        elif hide:
+            yield from hidden_values(value, secret or name in _HEADERS)
+        elif secret:
             yield from (str(value), str(value).rpartition(" ")[2])
 
 
 def signature(options: Mapping[str, Any]) -> dict[str, str]:
     """The temperature in plain, and a hash of the other options that are no secret."""
-    rest = without_secrets(options)
+    rest = public(options)
     temperature = rest.pop("temperature", 0)
     fields = {"temperature": "default" if temperature is None else f"{temperature:g}"}
     return fields | ({"options": digest(rest, 8)} if rest else {})
 
 
-def _is_secret(name: str, value: object) -> bool:
+def _is_secret(name: str, value: object, header: bool) -> bool:
     bearer = isinstance(value, str) and value.startswith(("Bearer ", "Basic ", "sk-"))
-    return bearer or bool(_SECRET.search(str(name)))
+    unknown_header = header and not _CHOOSES_THE_MODEL.search(str(name))
+    return bearer or unknown_header or bool(_SECRET.search(str(name)))

@@ -250,9 +250,10 @@ def test_a_dry_run_counts_thinking(provider):
 
 def test_an_option_is_sent_and_enters_the_signature_and_the_cache_key(provider):
     chosen = [{}, {"temperature": 0.7}, {"top_p": 0.5}, {"extra_body": {"seed": 3}}]
+    chosen += [{"extra_headers": {"X-Model-Route": "canary"}}]
     results = [provider.score("openai/unlisted", model_option=option) for option in chosen]
-    assert len({result.summary.signature["nuggets"] for result in results}) == 4
-    _, warm, narrow, seeded = (request.body for request in provider.requests)
+    assert len({result.summary.signature["nuggets"] for result in results}) == 5
+    _, warm, narrow, seeded, _ = (request.body for request in provider.requests)
     assert (warm["temperature"], narrow["top_p"], seeded["seed"]) == (0.7, 0.5, 3)
 
 
@@ -266,7 +267,7 @@ def test_an_option_that_is_refused_stops_the_run(provider):
 
 def test_a_secret_option_is_sent_and_written_nowhere(provider, caplog):
     def options(secret):
-        headers = {"Helicone-Auth": f"Bearer a-{secret}", "X-Portkey-Api-Key": f"b-{secret}"}
+        headers = {"Helicone-Auth": f"Bearer a-{secret}", "X-Gateway": f"b-{secret}"}
         return {"model_option": {"api_key": f"c-{secret}", "extra_headers": headers}}
 
     provider.behave = lambda r: openai_error(400, str(r.headers)) if r.has("answer. 1") else None

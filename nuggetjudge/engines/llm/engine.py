@@ -56,7 +56,7 @@ class LLMEngine(Solver):
             secrets.check_address(options.api_base)
             if self.cluster:
                 secrets.check_shareable(options.api_base)
-        if self.cluster and model_option.holds_secret(options.model_option):
+        if self.cluster and any(model_option.hidden_values(options.model_option)):
             raise secrets.unshareable("--model-option")
         self._endpoint = secrets.endpoint(model, options.api_base)
         self._parameters = model_option.signature(options.model_option)
