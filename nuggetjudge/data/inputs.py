@@ -4,6 +4,7 @@ from collections import defaultdict
 from collections.abc import Callable, Mapping, Sequence
 from pathlib import Path
 
+from nuggetjudge.data.answers.notes import Notes
 from nuggetjudge.data.answers.prose import citable_ids, with_sentences
 from nuggetjudge.data.answers.ranked import GRADED_DEPTH, SHOWN_DEPTH, read_runs, trimmed
 from nuggetjudge.data.answers.reading import read_answers
@@ -14,8 +15,9 @@ from nuggetjudge.data.references.nuggets import nuggets_inside, read_nuggets
 from nuggetjudge.data.references.passages import read_cited_passages
 from nuggetjudge.data.references.qrels import read_qrels
 from nuggetjudge.data.references.topics import read_topics
-from nuggetjudge.records.errors import Warnings
+from nuggetjudge.records.errors import Warnings, count
 from nuggetjudge.records.inputs import Answer, Gold, Inputs, Nugget, Passage
+from nuggetjudge.records.spool import Spool
 
 
 def read_inputs(
@@ -32,11 +34,12 @@ def read_inputs(
     critique: bool = False,
     headings: bool = False,
     grading: bool = False,
-    columns: Mapping[str, str] | str | None = None,
+    columns: Mapping[str, str] | None = None,
+    log_contexts: bool = False,
     cache_root: Path | None = None,
     analyse: Callable[[Answer, str, Sequence[Nugget]], Answer] | None = None,
 ) -> Inputs:
-    """`analyse` gets each answer with its question and nuggets, while its log is still whole."""
+    """`analyse` gets each answer with its question and nuggets, while its log has its texts."""
     listed = None if topics is None else read_topics(topics, warnings)
     nugget_lists, queries = ({}, {}) if nuggets is None else read_nuggets(nuggets, warnings)
     criteria, prompts = ({}, {}) if rubric is None else read_criteria(rubric, warnings)
@@ -53,9 +56,22 @@ def read_inputs(
     ranked = read_runs(runs, warnings, lambda answer: trimmed(answer, grades.get(answer.topic, ())))
     join = QuestionJoin(gold, warnings) if gold and not ranked else None
     if ranked:
-        answers = tuple(sorted(ranked, key=lambda answer: (answer.run, answer.topic)))
+        answers: Sequence[Answer] = sorted(ranked, key=lambda answer: (answer.run, answer.topic))
     else:
-        answers = read_answers(runs, warnings, join, search_tools, condense)
+        known = dict.fromkeys(
+            [*(listed or ()), *nugget_lists, *criteria, *grades, *(gold or ())], ""
+        )
+        known |= {topic: entry.question for topic, entry in (gold or {}).items()} | queries
+        answers = read_answers(
+            runs,
+            warnings,
+            join,
+            search_tools,
+            condense,
+            columns=columns,
+            known=known,
+            log_contexts=log_contexts,
+        )
     if join:
         join.check({(answer.run, answer.topic): answer.query for answer in answers})
     found: dict[str, dict[str, Passage]] = {}
@@ -66,8 +82,17 @@ def read_inputs(
             top = (answer.ranking or ())[: GRADED_DEPTH if grading else SHOWN_DEPTH]
             cited[answer.topic] |= {*top} or citable_ids(answer)
         found, collection_hash = read_cited_passages(passages, cited, warnings)
+    finished: Spool[Answer] = Spool()
+    notes = Notes(warnings)
+    for answer in answers:
+        finished.append(answer := with_sentences(answer, found.get(answer.topic, {}), headings))
+        if answer.unread_words:
+            remark = "with code blocks, formulas or comments, which are in no sentence"
+            place = f"{answer.run} on {answer.topic} ({count(answer.unread_words, 'word')})"
+            notes.add("answer", remark, place)
+    notes.report()
     return Inputs(
-        answers=tuple(with_sentences(a, found.get(a.topic, {}), headings) for a in answers),
+        answers=finished.settled(),
         topics=None if listed is None else tuple(sorted(listed)),
         queries=queries,
         nuggets=nuggets_inside(answers) if nuggets is None else nugget_lists,

@@ -7,7 +7,6 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from nuggetjudge import InputError, score
-from nuggetjudge.data.answers import run_rows
 from nuggetjudge.data.answers.reading import read_answers
 from nuggetjudge.judges.inputs import read_inputs
 from nuggetjudge.records.errors import Warnings
@@ -274,9 +273,7 @@ def test_retrieved_text_backs_the_citations():
         assert score(log, model="lexical").value("support_precision") == 1
 
 
-@pytest.mark.parametrize("held", [0, 2**25])
-def test_a_browsecomp_folder_is_one_run(held, monkeypatch):
-    monkeypatch.setattr(run_rows, "_HELD", held)
+def test_a_browsecomp_folder_is_one_run():
     Path("agent").mkdir()
     write_jsonl("agent/run_1.json", [browsecomp("a", surfaced_docids=["9", "7"])])
     write_jsonl(

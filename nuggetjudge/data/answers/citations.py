@@ -80,8 +80,8 @@ def _reference_ids(row: Row) -> list[str]:
     ]
 
 
-def own_passages(row: Row) -> dict[str, Passage]:
-    """Text that the run gives for its sources, beside its references or inside them."""
+def quoted_passages(row: Row) -> dict[str, Passage]:
+    """Text that the run gives for its sources, next to its references or inside them."""
     passages = []
     for name in (*REFERENCES, "sources", "citations", "segments", "documents", "passages"):
         given = unpacked(row.get((name,)))
@@ -116,7 +116,7 @@ def _is_number(name: str) -> bool:
 
 
 def listed_sources(row: Row) -> tuple[str, ...]:
-    """The sources listed beside running text, as "[2] source" where they have their own numbers.
+    """The sources listed with running text, as "[2] source" where they have their own numbers.
 
     Other uses of these common names are left alone.
     """

@@ -1,34 +1,25 @@
 """Turn rows into answers, with a trajectory where a row is an agent's log."""
 
 from collections import defaultdict
-from collections.abc import Callable, Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator
 from contextlib import suppress
+from dataclasses import replace
 from typing import NamedTuple
 
-from nuggetjudge.data.answers.logs import LOG, read_log, tagged, transcript
+from nuggetjudge.data.answers.entries import Entry
+from nuggetjudge.data.answers.field_names import PREDICTIONS, FieldFinder, Fields
+from nuggetjudge.data.answers.log_answer import TASK, answer_of_log
+from nuggetjudge.data.answers.logs import LOG, read_log
 from nuggetjudge.data.answers.logs.log import Log, Tools
 from nuggetjudge.data.answers.logs.values import first, number, text
 from nuggetjudge.data.answers.providers import read_response
-from nuggetjudge.data.answers.row import (
-    ANSWER,
-    RIVALS,
-    from_response,
-    has_sentences,
-    parse_answer,
-    response_in,
-    run_of,
-)
-from nuggetjudge.data.answers.run_rows import Entry
-from nuggetjudge.data.io.fields import ANY_TOPIC, QUERY, RUN, TOPIC, Row, matching_keys
-from nuggetjudge.data.references.gold import QuestionJoin
-from nuggetjudge.records.errors import InputError, Warnings, count, some
+from nuggetjudge.data.answers.row import ANSWER, Reading, answer_in, response_in, unread_fields
+from nuggetjudge.data.io.fields import ANY_TOPIC, QUERY, TOPIC, Row
+from nuggetjudge.records.errors import InputError, count, some
 from nuggetjudge.records.inputs import Answer
+from nuggetjudge.records.spool import Spool
 from nuggetjudge.records.trajectory import Trajectory
 
-_TEXTS = (*RIVALS, *ANSWER)
-_QUESTION = ("query", "question", "problem", "narrative")
-_TASK = ("task_id", "custom_id", "instance_id")
-_BESIDE_THE_ANSWER = ("references", "citations", "sources", "confidence", "nuggets")
 _Run = tuple[str, str]
 """A run's default name, and the one in its rows."""
 
@@ -42,103 +33,141 @@ class _Agent(NamedTuple):
 
 
 class AnswerReader:
-    def __init__(
-        self,
-        warnings: Warnings,
-        gold: QuestionJoin | None,
-        search_tools: Sequence[str],
-        condense: Callable[[Answer], Answer],
-    ) -> None:
-        self._warnings, self._gold, self._condense = warnings, gold, condense
-        self._tools = Tools(search_tools)
+    def __init__(self, reading: Reading, condense: Callable[[Answer], Answer]) -> None:
+        self._reading, self._condense = reading, condense
+        self._tools = Tools(reading.search_tools)
         self._cut_off: list[str] = []
         self._called: dict[str, set[str]] = defaultdict(set)
         self._searching: set[str] = set()
 
-    def answers(self, entries: Iterable[Entry]) -> Iterator[tuple[Answer, str]]:
+    def answers(
+        self, entries: Iterable[Entry], spooled: bool = False
+    ) -> Iterator[tuple[Answer, str]]:
         """Each answer, with where it stands.
 
-        An agent that calls nothing leaves what looks like an ordinary answer. It counts as a
-        trajectory without searches if its run has others, and so waits until they are read.
+        Rows that are not plainly logs wait until all are seen, for two reasons. Which column holds
+        a field depends on which are filled. And an agent that calls nothing leaves what looks like
+        an ordinary answer, which is a trajectory without searches if its run has others.
         """
         agents: dict[_Run, _Agent] = {}
-        waiting: list[tuple[Entry, Row | None, Log | None]] = []
-        naming: dict[str, bool] = {}
+        finders: dict[str, FieldFinder] = defaultdict(self._finder)
+        waiting: (
+            Spool[tuple[Entry, Row | None, Log | None]] | list[tuple[Entry, Row | None, Log | None]]
+        )
+        waiting = Spool() if spooled else []
         for entry in entries:
+            if entry.answer:
+                yield entry.answer, entry.row.where
+                continue
+            entry = replace(entry, row=finders[entry.source].see(entry.row))
+            fields = finders[entry.source].fields(entry.row)
             if entry.torn:
-                if answer := self._salvaged(entry, agents):
+                if answer := self._salvaged(entry, fields, agents):
                     yield answer, entry.row.where
                 else:
                     waiting.append((entry, None, None))
                 continue
-            body = response_in(entry.row)
-            log = read_log(entry.row, body, _TEXTS, self._tools)
+            body, log = self._log_in(fields)
             if log and log.sure:
-                agents[_run(entry)] = _Agent(log.format, log.held_in, _has_id(entry.row))
-                yield self._logged(entry, body, log), entry.row.where
+                agents[_run(entry, fields)] = _Agent(log.format, log.held_in, _has_id(entry.row))
+                yield self._logged(entry, fields, body, log), entry.row.where
             else:
                 waiting.append((entry, body, log))
+        for source, finder in finders.items():
+            finder.check_columns(source)
+        naming: dict[str, bool] = {}
         for entry, body, log in waiting:
             if entry.torn:
                 if not any(default == entry.run for default, _ in agents):
                     raise entry.torn
                 self._cut_off.append(f"{entry.row.where} (nothing left to score)")
                 continue
-            agent = agents.get(_run(entry)) if agents else None
-            if agent and (own := log or _unmarked(entry.row, agent)) and not _searched_unseen(body):
-                yield self._logged(entry, body, own), entry.row.where
+            fields = finders[entry.source].fields(entry.row)
+            agent = agents.get(_run(entry, fields)) if agents else None
+            silent = agent and (log or _unmarked(entry.row, agent))
+            if silent and not _searched_unseen(body):
+                yield self._logged(entry, fields, body, silent), entry.row.where
             else:
-                _check_naming(entry, naming)
-                yield self._ordinary(entry, body, log), entry.row.where
+                _check_naming(entry, fields, naming)
+                yield self._ordinary(entry, fields, body, log), entry.row.place
 
     def warn(self) -> None:
+        warnings = self._reading.notes.warnings
         if self._cut_off:
-            self._warnings.add(
+            warnings.add(
                 f"{count(len(self._cut_off), 'log')} cut off or without a final answer, scored as "
                 f"far as each goes: {some(self._cut_off)}."
             )
         for run, called in sorted(self._called.items()):
             if called and run not in self._searching:
-                self._warnings.add(
+                warnings.add(
                     f"No call in {run} is recognised as a search. Its tools are "
                     f"{some(called, 12)}; name those that search with --search-tools."
                 )
 
-    def _salvaged(self, entry: Entry, agents: dict[_Run, _Agent]) -> Answer | None:
+    def _finder(self) -> FieldFinder:
+        return FieldFinder(self._reading.columns, with_gold=bool(self._reading.topics.gold))
+
+    def _log_in(self, fields: Fields) -> tuple[Row | None, Log | None]:
+        body, key = response_in(fields), fields.keys.get("answer")
+        if "answer" in fields.chosen:  # The user has said where the answer is.
+            return body, read_log(
+                Row({key: fields.value("answer")}, fields.row.where),
+                body,
+                (key or "",),
+                self._tools,
+            )
+        # ragas keeps a whole conversation as the user's input.
+        texts = (*PREDICTIONS, *ANSWER, key or fields.keys.get("query", ""))
+        return body, read_log(fields.row, body, texts, self._tools)
+
+    def _salvaged(self, entry: Entry, fields: Fields, agents: dict[_Run, _Agent]) -> Answer | None:
         """A record whose id or run is torn off cannot be told from its neighbours."""
         with suppress(InputError):
+            run = _run(entry, fields)
             others = [agent for (default, _), agent in agents.items() if default == entry.run]
             if not _has_id(entry.row) and any(agent.has_ids for agent in others):
                 return None
-            if others and _run(entry) not in agents and not _run(entry)[1]:
+            if others and run not in agents and not run[1]:
                 return None
-            body = response_in(entry.row)
-            if (log := read_log(entry.row, body, _TEXTS, self._tools)) and log.sure:
-                answer = self._logged(entry, body, log)
-                agents.setdefault(_run(entry), _Agent(log.format, log.held_in, False))
+            body, log = self._log_in(fields)
+            if log and log.sure:
+                answer = self._logged(entry, fields, body, log)
+                agents.setdefault(run, _Agent(log.format, log.held_in, False))
                 return answer
         return None
 
-    def _ordinary(self, entry: Entry, body: Row | None, log: Log | None) -> Answer:
-        if log is None or not (body or self._only_in_the_log(entry.row, log)):
-            return parse_answer(entry.row, entry.run, self._warnings, self._gold)
-        answer, cut_off = self._answer(entry, body, log)
-        if cut_off:
-            self._cut_off.append(f"{answer.run} on {answer.topic}")
+    def _ordinary(self, entry: Entry, fields: Fields, body: Row | None, log: Log | None) -> Answer:
+        if log and (body or self._only_in_the_log(fields, log)):
+            return self._answer(entry, fields, body, log)[0]
+        answer = answer_in(fields, entry.run, self._reading, entry.place, log)
+        if answer.sentences is None or answer.contexts is not None:  # TREC's fields are fixed.
+            self._reading.notes.took(entry.source, fields, unread_fields(fields))
         return answer
 
-    def _only_in_the_log(self, row: Row, log: Log) -> bool:
-        """Whether a row whose agent called nothing has its answer in no field of its own."""
-        if not row.key(LOG):
-            return not row.key(ANSWER)
-        may_be_gold = self._gold and log.answer and not log.asked_again and not row.key(RIVALS)
-        return bool(may_be_gold) or not (row.key(ANSWER) and row.key((*ANY_TOPIC, *QUERY)))
+    def _only_in_the_log(self, fields: Fields, log: Log) -> bool:
+        """Whether a row whose agent called nothing has its answer in no other field."""
+        row = fields.row
+        if not row.key(LOG) or "answer" in fields.chosen:
+            return not isinstance(fields.value("answer"), str) or (
+                log.format == "chat" and not log.held_in
+            )
+        if len(log.turns) > 1 and not log.asked_again:
+            return True
+        gold = self._reading.topics.gold
+        may_be_gold = gold and log.answer and not log.asked_again and not row.key(PREDICTIONS)
+        return bool(may_be_gold) or not ("answer" in fields.keys and row.key((*ANY_TOPIC, *QUERY)))
 
-    def _logged(self, entry: Entry, body: Row | None, log: Log) -> Answer:
-        answer, cut_off = self._answer(entry, body, log)
-        cut_off = cut_off or bool(entry.torn)
-        if cut_off:
+    def _answer(
+        self, entry: Entry, fields: Fields, body: Row | None, log: Log
+    ) -> tuple[Answer, bool]:
+        answer, cut_off = answer_of_log(entry, fields, body, log, self._reading, self._tools)
+        if cut_off := cut_off or bool(entry.torn):
             self._cut_off.append(f"{answer.run} on {answer.topic}")
+        return answer, cut_off
+
+    def _logged(self, entry: Entry, fields: Fields, body: Row | None, log: Log) -> Answer:
+        answer, cut_off = self._answer(entry, fields, body, log)
         self._called[answer.run].update(step.tool for step in log.steps if step.tool)
         if any(step.kind == "search" for step in log.steps):
             self._searching.add(answer.run)
@@ -154,78 +183,23 @@ class AnswerReader:
         )
         return self._condense(answer.model_copy(update={"trajectory": trajectory}))
 
-    def _answer(self, entry: Entry, body: Row | None, log: Log) -> tuple[Answer, bool]:
-        """The answer, and whether it is cut off. Beside a log, `answer` is as a rule the gold."""
-        row = entry.row.with_nested("metadata", (*RUN, *TOPIC, "narrative"))
-        if "messages" in row.values:  # There `system` is a prompt, and no run's name.
-            row = Row({k: v for k, v in row.values.items() if k != "system"}, row.where)
-        trial = text(row.values.get("trial"))
-        run = row.text(RUN) or (f"{entry.run}-trial{trial}" if trial else entry.run)
-        question = text(row.get(_QUESTION)) or log.question
-        question = question or tagged.question_in(text(row.get(("prompt",))))
-        topic = self._topic(entry, row, body, run, question)
-        named = Row({"run_id": run, "topic_id": topic, "query": question}, row.where)
-        if body:
-            response = read_response(body)
-            blank = Answer(run=run_of(named, run), topic=named.topic_and_query()[0], query=question)
-            return from_response(blank, response), response.cut_off
-        cited = has_sentences(row)
-        kept = matching_keys(tuple(row.values), (*(ANSWER if cited else ()), *_BESIDE_THE_ANSWER))
-        values = {key: row.values[key] for key in kept} | ({} if cited else {"answer": ""})
-        row_of_answer = Row({**values, **named.values}, row.where)
-        answer = parse_answer(row_of_answer, run, self._warnings, self._gold)
-        if cited:
-            return answer, False
-        beside = _stated_beside(row, log, self._tools) if log.asked_again or not log.answer else ""
-        final = beside or log.answer
-        answer = answer.model_copy(update={"text": final, "anchors": tuple(log.anchors)})
-        return answer, log.cut_off and final == log.answer
 
-    def _topic(self, entry: Entry, row: Row, body: Row | None, run: str, question: str) -> str:
-        if body and not row.key(TOPIC) and (task := row.optional_id(_TASK)):
-            return task
-        # A response's own id names no topic.
-        if row.text(TOPIC if body and body.values is entry.row.values else ANY_TOPIC):
-            key = row.topic_key()
-            return row.as_id(row.values[key], key)
-        if task := row.optional_id(_TASK):
-            return task
-        if self._gold and question:
-            try:
-                return self._gold.topic(Row({"query": question}, row.where), run)
-            except InputError:
-                if not entry.stem:
-                    raise
-        return entry.stem or str(row.values.get(transcript.PLACE, entry.place))
-
-
-def _stated_beside(row: Row, log: Log, tools: Tools) -> str:
-    """A prediction in a field of its own, where the steps do not end in one."""
-    if log.format in ("BrowseComp-Plus", "piika"):
-        return ""
-    stated = (row.values[key] for key in matching_keys(tuple(row.values), RIVALS))
-    said = (text(value) for value in stated)
-    return next((one for one in said if one and not transcript.read(one, tools)), "")
-
-
-def _run(entry: Entry) -> _Run:
-    row = entry.row.with_nested("metadata", RUN)
-    return entry.run, text(row.get(RUN[:4] if "messages" in row.values else RUN))
+def _run(entry: Entry, fields: Fields) -> _Run:
+    return entry.run, text(fields.value("run_id"))
 
 
 def _unmarked(row: Row, agent: _Agent) -> Log | None:
     """Text without a mark, in the field where the run's other rows have their transcripts."""
     if not agent.held_in or not isinstance(said := row.values.get(agent.held_in), str):
         return None
-    stops = said.startswith(("Question:", "Thought")) or said.count("<think>") > said.count(
-        "</think>"
-    )
-    answer = "" if stops else text(said.rpartition("</think>")[2])
+    thinking = said.count("<think>") > said.count("</think>")
+    unfinished = thinking or said.startswith(("Question:", "Thought"))
+    answer = "" if unfinished else text(said.rpartition("</think>")[2])
     return Log(agent.format, answer=answer, cut_off=not answer)
 
 
 def _has_id(row: Row) -> bool:
-    return bool(row.key((*TOPIC, *_TASK)))
+    return bool(row.key((*TOPIC, *TASK)))
 
 
 def _searched_unseen(body: Row | None) -> bool:
@@ -234,8 +208,8 @@ def _searched_unseen(body: Row | None) -> bool:
     return bool(found and (found.anchors or found.unplaced or found.listed))
 
 
-def _check_naming(entry: Entry, naming: dict[str, bool]) -> None:
-    row = entry.row
-    if row.key(RUN) and naming.setdefault(entry.run, named := bool(row.text(RUN))) != named:
+def _check_naming(entry: Entry, fields: Fields, naming: dict[str, bool]) -> None:
+    named = bool(fields.text("run_id"))
+    if "run_id" in fields.keys and naming.setdefault(entry.run, named) != named:
         problem = "some rows name their run and others do not"
-        raise row.error(row.require(RUN), problem, "Fill it in on every row")
+        raise entry.row.error(fields.keys["run_id"], problem, "Fill it in on every row")

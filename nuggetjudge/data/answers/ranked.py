@@ -11,6 +11,7 @@ from numbers import Real
 from pathlib import Path
 from typing import Any
 
+from nuggetjudge.data.answers.field_names import MORE_PREDICTIONS, PREDICTIONS, SENTENCE_LISTS
 from nuggetjudge.data.io.fields import ANY_TOPIC, DOCID, RUN, Names, Row, Shape, matching_keys
 from nuggetjudge.data.io.files import files_in, open_bytes, text_chunks
 from nuggetjudge.data.io.json_stream import JSON_START
@@ -29,7 +30,7 @@ _DOCID: Names = (*DOCID[:-1], "corpus_id")
 _SCORE: Names = ("score", "sim", "similarity")
 _RANK: Names = ("rank",)
 _RUN: Names = (*RUN, "tag")
-_OF_AN_ANSWER: Names = ("answer", "response", "responses", "prediction", "output", "sentences")
+_OF_AN_ANSWER: Names = (*SENTENCE_LISTS, *PREDICTIONS, *MORE_PREDICTIONS)
 _SHAPE = Shape("results", (ANY_TOPIC, _DOCID, (*_SCORE, *_RANK)))
 _NUMBER = r"[-+]?(?:[\d.]+(?:e[-+]?\d+)?|inf|nan)"
 _RUN_LINE = re.compile(

@@ -6,7 +6,7 @@ from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
 from typing import Any, Literal
 
-from nuggetjudge.data.answers.reading import SHAPE, parse_answer
+from nuggetjudge.data.answers.reading import answer_shape, parse_answer
 from nuggetjudge.data.io.fields import Row
 from nuggetjudge.data.io.rows import Source, read_rows
 from nuggetjudge.data.references.topics import Topic
@@ -99,7 +99,7 @@ _Problem = tuple[Severity, str, str]
 def validate_run(
     source: Source, name: str | None, topics: Mapping[str, Topic] | None, warnings: Warnings
 ) -> Validation:
-    rows = list(read_rows(source, SHAPE, warnings))
+    rows = list(read_rows(source, answer_shape({}), warnings))
     name = name or _detect(rows[0])
     if name not in TRACKS:
         raise InputError(f"unknown track '{name}'", fix=f"Choose from {', '.join(TRACKS)}")

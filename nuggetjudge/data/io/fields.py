@@ -1,6 +1,5 @@
 """Find fields under their usual names, and read their values or say what is wrong with them."""
 
-import ast
 import json
 import math
 import re
@@ -12,6 +11,7 @@ from functools import lru_cache
 from numbers import Integral, Real
 from typing import Any, TypeVar
 
+from nuggetjudge.data.io.python_text import python_value
 from nuggetjudge.records.errors import InputError
 
 T = TypeVar("T")
@@ -19,12 +19,13 @@ Names = tuple[str, ...]
 """A field's own name, then its synonyms in order of preference."""
 
 TOPIC: Names = ("topic_id", "qid", "query_id", "narrative_id", "question_id", "request_id")
-ANY_TOPIC: Names = (*TOPIC, "id", "topic", "sample_id")
+ANY_TOPIC: Names = (*TOPIC, "id", "topic", "sample_id", "example_id")
 QUERY: Names = ("query", "question", "problem", "narrative", "prompt", "topic")
 RUN: Names = ("run_id", "run", "run_name", "run_tag", "system", "system_name")
 DOCID: Names = ("docid", "document_id", "passage_id", "segment_id", "pid", "docno", "id")
 
 _SURROGATE = re.compile("[\ud800-\udfff]")
+_OPEN_QUOTE = re.compile(r'"(?:[^"]|"")*+')
 _WHOLE_FLOAT = re.compile(r"(\d+)\.0")
 
 
@@ -39,6 +40,10 @@ class Shape:
     """What the keys and values of a plain dict stand for."""
     bare_columns: tuple[str, ...] = ()
     """The columns of a table without a header, if there is a convention for one."""
+    instead_of_id: Names = ()
+    """Columns that also mark a header, in place of the first of `required`."""
+    fix: str = ""
+    """What to do if a table has no such header."""
 
 
 @lru_cache(maxsize=4096)
@@ -66,6 +71,15 @@ class Row:
     where: str
     path: str = field(default="")
 
+    @property
+    def place(self) -> str:
+        """Also which record it is, where several are in one JSON object."""
+        return ", ".join(filter(None, [self.where, self.path.removesuffix(".")]))
+
+    def missing(self, name: str, fix: str = "Add or rename it") -> InputError:
+        present = ", ".join(str(key)[:40] for key in list(self.values)[:12]) or "no fields"
+        return self.error(name, f"missing (the record has {present})", fix)
+
     def error(self, name: str, problem: str, fix: str = "") -> InputError:
         return InputError(problem, where=self.where, field=self.path + name, fix=fix)
 
@@ -81,14 +95,13 @@ class Row:
 
     def require(self, names: Names) -> str:
         if (key := self.key(names)) is None:
-            present = ", ".join(str(key)[:40] for key in list(self.values)[:12]) or "no fields"
-            raise self.error(names[0], f"missing (the record has {present})", "Add or rename it")
+            raise self.missing(names[0])
         return key
 
     def text(self, names: Names) -> str:
         return self.as_text(self.get(names), self.key(names) or names[0])
 
-    def as_text(self, value: object, name: str) -> str:
+    def as_text(self, value: object, name: str, fix: str = "") -> str:
         if is_missing(value):
             return ""
         if isinstance(value, str):
@@ -96,7 +109,7 @@ class Row:
         if isinstance(value, Real) and not isinstance(value, bool):
             whole = isinstance(value, Integral) or float(value).is_integer()
             return str(math.trunc(value)) if whole else str(value)
-        fix = "Give it as text (in a spreadsheet, format the column as text)"
+        fix = fix or "Give it as text (in a spreadsheet, format the column as text)"
         raise self.error(name, f"expected text, found {describe(value)}", fix)
 
     def id(self, names: Names) -> str:
@@ -112,6 +125,18 @@ class Row:
             raise self.error(name, "the id holds a tab or a line break", "Remove it")
         whole = _WHOLE_FLOAT.fullmatch(text)
         return whole[1] if whole else unicodedata.normalize("NFC", text)
+
+    def as_cell(self, value: object, name: str) -> str:
+        """An id that goes into scores.tsv, which quotes nothing."""
+        if _OPEN_QUOTE.fullmatch(text := self.as_id(value, name)):
+            problem = f"{text[:40]} opens a quotation, which would join the lines of scores.tsv"
+            raise self.error(name, problem, "Remove the quotation mark")
+        return text
+
+    def as_topic(self, value: object, name: str) -> str:
+        if (topic := self.as_cell(value, name)) == "all":
+            raise self.error(name, "'all' is kept for a run's mean", "Rename the topic")
+        return topic
 
     def optional_id(self, names: Names) -> str | None:
         return self.id(names) if self.text(names) else None
@@ -175,19 +200,17 @@ class Row:
 
     def topic_and_query(self) -> tuple[str, str]:
         key = self.topic_key()
-        topic = self.as_id(self.values[key], key)
-        if topic == "all":
-            raise self.error(key, "'all' is kept for a run's mean", "Rename the topic")
+        topic = self.as_topic(self.values[key], key)
         return topic, self.text(QUERY[:-1] if plain(key) == "topic" else QUERY)
 
 
 def unpacked(value: Any) -> Any:
     """A list or object as itself, also from an array or from its spelling in a table's cell."""
     if isinstance(value, str) and re.fullmatch(r"(?s)\s*(\[.*\]|\{.*\})\s*", value):
-        for parse in (json.loads, ast.literal_eval):
+        for parse in (json.loads, python_value):
             try:
                 return parse(value.strip())
-            except (ValueError, SyntaxError, TypeError, RecursionError, MemoryError):
+            except (ValueError, RecursionError):
                 continue
     if isinstance(value, tuple):
         return list(value)

@@ -14,7 +14,6 @@ from nuggetjudge.data.io.fields import (
     as_plain,
     describe,
     matching_keys,
-    plain,
     unpacked,
 )
 from nuggetjudge.data.io.files import BinaryFile, files_in, lines, open_bytes, text_chunks
@@ -27,7 +26,12 @@ Source: TypeAlias = PathLike | Mapping[Any, Any] | Iterable[Any]
 """A path, a dict, a DataFrame, or a list of any of these."""
 
 _SPREADSHEET_MAGIC = (b"PK\x03\x04", b"\xd0\xcf\x11\xe0")
-_WRAPPERS = ("data", "rows", "records", "results", "items")
+_TEST_CASES = ("test_cases", "conversational_test_cases")
+"""deepeval's test run has both lists."""
+_WRAPPERS = (
+    *("data", "rows", "records", "results", "items", "samples", "examples", "goldens"),
+    *(*_TEST_CASES, "test_run_data"),
+)
 
 
 def parts(source: Source) -> Iterator[Path | Source]:
@@ -95,15 +99,47 @@ def record_rows(value: object, where: str, shape: Shape) -> list[Row]:
         problem = f"expected an object, found {describe(value)}"
         raise InputError(problem, where=where, fix=f"Give each record the fields {fields}")
     row = Row(value, where)
-    wrapper = row.key((shape.noun, *_WRAPPERS))
-    if wrapper and isinstance(value[wrapper], list) and not row.key(shape.required[0]):
+    if records := _by_columns(value, shape):
+        return [Row(record, where, f"row {number}.") for number, record in enumerate(records, 1)]
+    if row.key(shape.required[0]) or not (wrapper := row.key((shape.noun, *_WRAPPERS))):
+        return [row]
+    if wrapper == row.key(("test_run_data",)):
+        return record_rows(value[wrapper], where, shape)
+    if cases := matching_keys(tuple(value), _TEST_CASES):
+        return [case for key in cases for case in row.children((key,))]
+    if isinstance(value[wrapper], list):
         inner = row.children((wrapper,), text_as="text")
-        if all(child.key(shape.required[0]) for child in inner):
+        if all(child.key((*shape.required[0], *shape.instead_of_id)) for child in inner):
             return inner
     return [row]
 
 
+def _by_columns(value: Mapping[Any, Any], shape: Shape) -> list[dict[Any, Any]]:
+    """A table as `Dataset.to_dict()` and pandas' `to_json()` write it, the latter also "split"."""
+    columns = list(value.values())
+    if value.keys() - {"index"} == {"columns", "data"} and all(
+        isinstance(c, list) for c in columns
+    ):
+        header, cells = [*map(str, value["columns"])], value["data"]
+        return [dict(zip(header, row, strict=False)) for row in cells if isinstance(row, list)]
+    if len(columns) < 2 or not isinstance(columns[0], list | dict):
+        return []
+    if not all(matching_keys(tuple(value), names) for names in shape.required):
+        return []
+    if all(isinstance(c, dict) and c.keys() == columns[0].keys() for c in columns):
+        numbered = all(str(key).isdecimal() for key in columns[0])
+        columns = [[column[key] for key in columns[0]] for column in columns] if numbered else [0]
+    ids = value[matching_keys(tuple(value), shape.required[0])[0]]
+    if isinstance(ids, list) and any(isinstance(cell, Mapping) for cell in ids):
+        return []  # They are the messages of one record.
+    if not all(isinstance(c, list) and len(c) == len(columns[0]) for c in columns):
+        return []
+    return [dict(zip(value, cells, strict=True)) for cells in zip(*columns, strict=True)]
+
+
 def _python_rows(source: Any, shape: Shape) -> Iterator[Row]:
+    if hasattr(source, "to_pandas"):  # The results of ragas and LangSmith, and Arrow's tables.
+        source = source.to_pandas()
     # An object can be a DataFrame only if the caller has imported pandas.
     pandas = sys.modules.get("pandas")
     if pandas and isinstance(source, pandas.DataFrame):
@@ -132,7 +168,7 @@ def _dict_records(source: Mapping[Any, Any], shape: Shape) -> list[Mapping[Any, 
         if len({len(column) if isinstance(column, list) else -1 for column in columns}) > 1:
             raise InputError("the columns are not lists of one length", where=shape.noun)
         return [dict(zip(keys, cells, strict=True)) for cells in zip(*columns, strict=True)]
-    wrapped = any(plain(str(key)) in (shape.noun, *_WRAPPERS) for key in keys)
+    wrapped = matching_keys(keys, (shape.noun, *_WRAPPERS))
     if ids or any(others) or wrapped or not shape.pairs or provider_shape(Row(source, shape.noun)):
         return [source]
     id_name, content_name = shape.pairs

@@ -70,7 +70,15 @@ def sheet_rows(content: bytes, name: str, shape: Shape, warnings: Warnings) -> I
 
 def _is_header(cells: Cells, shape: Shape) -> bool:
     names = tuple(cell for cell in cells if isinstance(cell, str) and len(cell) < 60)
-    return all(matching_keys(names, field) for field in shape.required)
+    return len(_required_in(names, shape)) == len(shape.required)
+
+
+def _required_in(names: tuple[str, ...], shape: Shape) -> list[str]:
+    first, *others = shape.required
+    found = [matching_keys(names, field) for field in ((*first, *shape.instead_of_id), *others)]
+    # One column may stand for two fields, but one word on a line is more likely a title.
+    is_title = sum(map(bool, names)) < len(found)
+    return [] if is_title else [keys[0] for keys in found if keys]
 
 
 def _no_header(name: str, shape: Shape, first_line: str) -> InputError:
@@ -78,7 +86,7 @@ def _no_header(name: str, shape: Shape, first_line: str) -> InputError:
     return InputError(
         f"no header with the columns {columns} (the file starts: {first_line.strip()[:80]})",
         where=f"{name}, line 1",
-        fix=f"Name the columns so, or give the {shape.noun} as JSON Lines",
+        fix=shape.fix or f"Name the columns so, or give the {shape.noun} as JSON Lines",
     )
 
 
@@ -110,7 +118,7 @@ def _split(lines: Iterable[str], delimiter: str, name: str, skipped: int) -> Num
 
 def _under_header(header: Cells, body: Numbered, shape: Shape) -> Iterator[Row]:
     names = [str(cell).strip() for cell in header]
-    needed = max(names.index(matching_keys(tuple(names), field)[0]) for field in shape.required)
+    needed = max(map(names.index, _required_in(tuple(names), shape)))
     repeated = next((name for name in names if name and names.count(name) > 1), None)
     width = max(index for index, name in enumerate(names) if name) + 1
     for where, cells in body:

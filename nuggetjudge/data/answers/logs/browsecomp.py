@@ -38,7 +38,10 @@ def read(record: Json, tools: Tools) -> Log:
         log.tool_counts[text(name)] = times = whole(stated) or 0
         log.steps += tools.counted(text(name), times - shown[text(name)])
     if name := next((n for n in _LISTS_OF_IDS if isinstance(record.get(n), list)), None):
-        log.retrieved = tuple(filter(None, map(text, listed(record[name]))))
+        ids = listed(record[name])  # Some writers give one list a search.
+        flat = (docid for entry in ids for docid in listed(entry) or [entry])
+        log.retrieved = tuple(filter(None, map(text, flat)))
+        tools.found_new_hits |= any(map(listed, ids))
     ends_in_text = bool(entries) and entries[-1].get("type") == "output_text"
     log.cut_off = record.get("status", "completed") != "completed" or not ends_in_text
     log.answer = "" if log.cut_off else content(entries[-1].get("output"))

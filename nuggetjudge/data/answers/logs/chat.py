@@ -4,29 +4,25 @@ from collections import deque
 from collections.abc import Sequence
 from typing import Any
 
+from nuggetjudge.data.answers import corrections
 from nuggetjudge.data.answers.logs import react, tagged
-from nuggetjudge.data.answers.logs.log import Call, Kind, Log, Tools, tokens, total
+from nuggetjudge.data.answers.logs.log import (
+    Call,
+    Kind,
+    Log,
+    LoggedTurn,
+    Tools,
+    gives_answer,
+    tokens,
+    total,
+)
+from nuggetjudge.data.answers.logs.messages import BODY, role
 from nuggetjudge.data.answers.logs.values import Json, content, first, mapping, mappings, text
-from nuggetjudge.data.io.fields import plain
+from nuggetjudge.data.io.fields import matching_keys
+from nuggetjudge.records.trajectory import Step
 
-_ROLES = {"human": "user", "ai": "assistant", "gpt": "assistant", "model": "assistant"}
-_ROLES |= {"function": "tool", "observation": "tool", "ipython": "tool"}
-_SPEAKERS = ("system", "developer", "user", "assistant", "tool")
+_CONTEXTS = ("retrieval_context", "retrieved_contexts", "contexts", "context", "documents")
 _ACTIONS: dict[str, Kind] = {"open_page": "open", "find_in_page": "other", "find": "other"}
-
-
-def role(message: Json) -> str:
-    if message.get("tool_calls"):
-        return "assistant"
-    name = plain(text(first(message, "role", "from", "type"))[:40])
-    return name if (name := _ROLES.get(name, name)) in _SPEAKERS else ""
-
-
-def is_message(entry: Json) -> bool:
-    if role(entry):
-        return any(name in entry for name in ("content", "parts", "value", "tool_calls"))
-    kind = text(entry.get("type"))
-    return kind == "reasoning" or kind.endswith(("_call", "_call_output"))
 
 
 def from_text(said: str, tools: Tools) -> Log | None:
@@ -45,6 +41,9 @@ def read(messages: Sequence[Json], tools: Tools) -> Log:
         log.answer, log.cut_off = talk.last_words, not talk.last_words
         if "</answer>" in log.answer and (marked := tagged.read(log.answer, tools)):
             log.answer, log.anchors = marked.answer or log.answer, marked.anchors
+        log.turns = talk.finished_turns(log.steps)
+        log.corrections.update([corrections.CONVERSATIONS] if talk.joined else [])
+    log.unread = talk.unread
     log.question = tagged.question_in(talk.question) or log.question
     log.asked_again = talk.asked_again
     log.tokens = total([tokens(mapping(first(m, "usage", "usage_metadata"))) for m in messages])
@@ -55,16 +54,24 @@ class _Conversation:
     def __init__(self) -> None:
         self.calls: list[Call] = []
         self.question = self.last_words = ""
-        self.asked_again = False
+        self.asked_again = self.joined = False
+        self.unread: set[str] = set()
+        self._turns, self._first_calls = [LoggedTurn()], [0]
+        self._answering = False
         self.transcript: list[str] = []
         """The agent's text and the replies to it, for agents that write their calls in text."""
         self._by_id: dict[str, deque[Call]] = {}
         self._waiting: deque[Call] = deque()
 
     def hear(self, message: Json) -> None:
-        speaker, body = role(message), first(message, "content", "parts", "value")
+        speaker, body = role(message), first(message, *BODY)
         if not speaker:
-            self._part(message)
+            if (
+                not self._part(message)
+                and content(body)
+                and (name := first(message, "role", "from"))
+            ):
+                self.unread.add(text(name)[:40])
         elif speaker == "tool" and not any(map(_is_result, mappings(body))):
             self._result(message.get("tool_call_id"), "" if body is None else body)
             said = content(body)
@@ -76,12 +83,42 @@ class _Conversation:
             for part in mappings(body):
                 self._part(part)
             said = content(body)
-            if not self.transcript:
-                self.question = said or self.question
-            elif said.startswith("Observation") or tagged.has_results(said):
+            if self.transcript and (said.startswith("Observation") or tagged.has_results(said)):
                 self.transcript.append(said)
             else:
-                self.asked_again = bool(said)
+                self.question = (
+                    (said or self.question) if not self.transcript else (self.question or said)
+                )
+                self.asked_again = bool(said and self.transcript)
+                self._asked(said)
+        if (given := first(message, *matching_keys(tuple(message), _CONTEXTS))) is not None:
+            self._turns[-1].contexts = given
+
+    def _asked(self, said: str) -> None:
+        if said and self._answering:
+            self._turns.append(LoggedTurn())
+            self._first_calls.append(len(self.calls))
+            self._answering = False
+        self._turns[-1].query = "\n".join(filter(None, [self._turns[-1].query, said]))
+
+    def _say(self, said: str) -> None:
+        """What is said before a call is narration. Messages in a row make one reply."""
+        turn, self._answering = self._turns[-1], True
+        if said and turn.text and said != turn.text:
+            said, self.joined = f"{turn.text}\n\n{said}", True
+        self.last_words, turn.text = said or self.last_words, said or turn.text
+
+    def _interrupt(self) -> None:
+        self.last_words = self._turns[-1].text = ""
+        self._answering = True
+
+    def finished_turns(self, steps: list[Step]) -> list[LoggedTurn]:
+        ends = [*self._first_calls[1:], len(steps)]
+        for turn, start, end in zip(self._turns, self._first_calls, ends, strict=True):
+            turn.steps = steps[start:end]
+            if not turn.text and turn.steps and gives_answer(turn.steps[-1]):
+                turn.text = turn.steps.pop().target
+        return self._turns
 
     def _assistant(self, message: Json, body: Any) -> None:
         if any(call.result is not None for call in self._waiting) or content(body):
@@ -92,7 +129,7 @@ class _Conversation:
         for place, part in enumerate(parts):
             start = place + 1 if self._part(part) else start
         said = content(parts[start:] if start else body)
-        self.last_words = said.rpartition("</think>")[2].strip() or self.last_words
+        self._say(said.rpartition("</think>")[2].strip())
         for call in mappings(message.get("tool_calls")) or mappings([message.get("function_call")]):
             if text(call.get("id")) not in {text(part.get("id")) or None for part in parts}:
                 self._call(call.get("id"), mapping(call, "function") or call)
@@ -121,7 +158,7 @@ class _Conversation:
             self._call(first(part, "call_id", "id"), part)
         elif kind.endswith("_call"):
             self.calls.append(_hosted(part, kind.removesuffix("_call")))
-            self.last_words = ""
+            self._interrupt()
         else:
             return False
         return True
@@ -131,7 +168,7 @@ class _Conversation:
         self.calls.append(call)
         self._waiting.append(call)
         self._by_id.setdefault(text(key), deque()).append(call)
-        self.last_words = ""
+        self._interrupt()
 
     def _result(self, key: Any, result: Any) -> None:
         """Results come in any order where they name their call, and else in the calls' order."""

@@ -5,6 +5,7 @@ from collections.abc import Mapping
 from typing import Any
 
 from nuggetjudge.data.answers.logs.values import Json, content, decoded, first, mapping, spelt, text
+from nuggetjudge.data.io.fields import unpacked
 from nuggetjudge.records.trajectory import Document
 
 _ID = ("docid", "doc_id", "document_id", "url", "link", "href", "uri", "file_id", "id", "_id")
@@ -27,6 +28,10 @@ _HEADS = tuple(
 )
 """What starts each hit, in the tools that answer in text."""
 _PAGE = (re.compile(r"^The useful information in (?P<id>\S+) for user goal .*", re.MULTILINE),)
+_LINKS = re.compile(r"^Links: (\[\{.*\}\])$", re.MULTILINE)
+"""Claude Code's search gives its hits as JSON, and then one summary of them all."""
+_PYTHON = re.compile(r"\s*\[?(?:\{'|[A-Z]\w+\(\w+=)")
+_URL_LINE = re.compile(r"^URL: (https?://\S+)", re.MULTILINE)
 _AFTER_A_HIT = re.compile(r"</snippet>|</webpage>|\n=======\n")
 
 
@@ -40,8 +45,14 @@ def documents(value: Any, opened: str | None = None) -> tuple[Document, ...] | N
     return tuple(found)
 
 
+def has_new_hits(value: Any) -> bool:
+    said = content(value)
+    return bool(_PYTHON.match(said) or ("Links: [" in said and _LINKS.search(said)))
+
+
 def _read(value: Any, page: bool, depth: int) -> list[Document]:
-    value = decoded(value)
+    if isinstance(value := decoded(value), str) and _PYTHON.match(value):
+        value = unpacked(value if value.lstrip()[0] in "[{" else f"[{value}]") or value
     if depth < 8 and isinstance(value, list | tuple):
         return [document for entry in value for document in _read(entry, page, depth + 1)]
     if depth < 8 and isinstance(value, Mapping):
@@ -49,6 +60,9 @@ def _read(value: Any, page: bool, depth: int) -> list[Document]:
     said = spelt(value)
     if _NOTHING.fullmatch(said):
         return []
+    if not page and depth < 8 and (parts := _LINKS.split(said)[1:]):
+        # The summary is no page's text, so the hits have none.
+        return [hit for links in parts[::2] for hit in _read(links, page, depth + 1)]
     return _hits(said, _PAGE if page else _HEADS) or [Document(text=said)]
 
 
@@ -89,6 +103,9 @@ def _hits(said: str, patterns: tuple[re.Pattern[str], ...]) -> list[Document]:
                     id=head.groupdict().get("id", ""),
                     title=(head.groupdict().get("title") or "").strip('" '),
                     text=_AFTER_A_HIT.split(said[head.end() : end], 1)[0].strip(),
+                    url=next(
+                        iter(_URL_LINE.findall(said, head.end(), min(end, head.end() + 2000))), ""
+                    ),
                 )
                 for head, end in zip(heads, ends, strict=True)
             ]

@@ -4,6 +4,7 @@ from collections.abc import Sequence
 
 from nuggetjudge.data.answers.logs import chat
 from nuggetjudge.data.answers.logs.log import Call, Log, Tools, tokens
+from nuggetjudge.data.answers.logs.messages import role
 from nuggetjudge.data.answers.logs.values import Json, first, mapping, mappings, text, whole
 from nuggetjudge.data.answers.providers import inner, provider_shape
 from nuggetjudge.data.io.fields import Row
@@ -17,7 +18,7 @@ def read(body: Row, request: Sequence[Json], tools: Tools) -> Log:
     log.format = f"{shape} response"
     usage = mapping(body.values, "usage")
     # The usage of one response is not that of a conversation's earlier turns.
-    alone = not any(chat.role(message) == "assistant" for message in request)
+    alone = not any(role(message) == "assistant" for message in request)
     log.tokens = tokens(mapping(usage, "tokens") or usage) if alone else (None, None)
     if shape == "gemini":
         _grounding(body, log, tools, alone)

@@ -6,7 +6,7 @@ from dataclasses import dataclass, field
 from functools import lru_cache
 from typing import Any, Literal
 
-from nuggetjudge.data.answers.logs.documents import documents
+from nuggetjudge.data.answers.logs.documents import documents, has_new_hits
 from nuggetjudge.data.answers.logs.values import (
     Json,
     decoded,
@@ -27,11 +27,25 @@ _OPENS = re.compile(
     r"\b(open|visit|browse|fetch|scrape|crawl|click)\b|webfetch|\btavily extract"
     r"|\b(read|get|view|load)\b.*\b(doc|document|page|webpage|url|article|website)s?\b"
 )
+_PAGES_ON = re.compile(r"\b(read|next|more)\b.*\bresults\b")
+_ANSWERS = re.compile(
+    r"((submit|give|provide|return) )?final (answer|result|response)( tool)?"
+    r"|submit( answer)?|answer|finish"
+)
 _QUERY = ("queries", "query", "user_query", "search_query", "query_list", "search_queries", "q")
 _QUERY_TOO = ("question", "keywords", "keyword", "search_term", "term", "text", "input", "__arg1")
 _TARGET = ("url", "urls", "docid", "doc_id", "document_id", "link", "id")
 _LONGEST_TARGET = 500
 _MOST_COUNTED = 10_000
+
+
+@dataclass
+class LoggedTurn:
+    query: str = ""
+    text: str = ""
+    contexts: Any = None
+    """As the message gives them."""
+    steps: list[Step] = field(default_factory=list)
 
 
 @dataclass
@@ -51,6 +65,12 @@ class Log:
     """The row's field, where the log is one text."""
     sure: bool = True
     """False where it may as well be an ordinary answer, as when the agent called nothing."""
+    turns: list[LoggedTurn] = field(default_factory=list)
+    has_retriever: bool = False
+    """A trace says that its searches gave the model its contexts."""
+    unread: set[str] = field(default_factory=set)
+    """The roles of messages that were not understood."""
+    corrections: set[str] = field(default_factory=set)
 
 
 @dataclass
@@ -68,6 +88,8 @@ class Tools:
 
     def __init__(self, searching: Sequence[str] = ()) -> None:
         self._searching = {name.strip().casefold() for name in searching}
+        self.found_new_hits = False
+        """Some result was in a form in which release 1 found no documents."""
 
     def kind(self, name: str) -> Kind:
         if name.casefold() in self._searching:
@@ -77,6 +99,10 @@ class Tools:
 
     def step(self, call: Call) -> Step:
         kind = call.kind or self.kind(call.name)
+        pages_on = kind == "other" and bool(_PAGES_ON.search(_words(call.name)))
+        self.found_new_hits |= pages_on or has_new_hits(call.result)
+        if kind == "other" and _ANSWERS.fullmatch(_words(call.name)):
+            return Step(kind=kind, tool=call.name, target=_answer(call.arguments), ran=call.ran)
         if kind == "search":
             queries = tuple(Query(text=query) for query in _queries(call.arguments))
             found = documents(call.result)
@@ -84,11 +110,12 @@ class Tools:
         arguments = decoded(call.arguments)
         named = first(arguments, *_TARGET) if isinstance(arguments, Mapping) else arguments
         pages = _texts(named) if kind == "open" else []
+        page = pages[0] if len(pages) == 1 else ""
         return Step(
             kind=kind,
             tool=call.name,
             target=(" ".join(pages) or spelt(arguments))[:_LONGEST_TARGET],
-            documents=documents(call.result, pages[0] if len(pages) == 1 else ""),
+            documents=documents(call.result, None if pages_on else page),
             ran=call.ran,
         )
 
@@ -97,13 +124,34 @@ class Tools:
         return [self.step(Call(name, kind=kind))] * (times if times <= _MOST_COUNTED else 0)
 
 
+def gives_answer(step: Step) -> bool:
+    """It is a call such as smolagents' `final_answer`, whose argument is the answer."""
+    return step.kind == "other" and bool(step.target and _ANSWERS.fullmatch(_words(step.tool)))
+
+
+def _answer(arguments: Any) -> str:
+    given = decoded(arguments)
+    if isinstance(given, Mapping):
+        given = mapping(given, "kwargs") or given
+        named = first(
+            given, "answer", "final_answer", "response", "result", "text", "message", "args"
+        )
+        given = next(iter(given.values())) if named is None and len(given) == 1 else named
+        given = decoded(arguments) or "" if given is None else given
+    return "\n".join(map(spelt, given)) if isinstance(given, list) else spelt(given)
+
+
+@lru_cache(maxsize=1024)
+def _words(name: str) -> str:
+    return re.sub(r"[\W_]+|(?<=[a-z])(?=[A-Z])", " ", name).casefold()
+
+
 @lru_cache(maxsize=1024)
 def _usual_kind(name: str) -> Kind:
-    words = re.sub(r"[\W_]+|(?<=[a-z])(?=[A-Z])", " ", name).casefold()
+    words = _words(name)
     if _OPENS.search(words) and not (words.startswith("search") or words.endswith("search")):
         return "open"
-    pages_through = re.search(r"\b(read|next|more)\b.*\bresults\b", words)
-    return "search" if _SEARCHES.search(words) and not pages_through else "other"
+    return "search" if _SEARCHES.search(words) and not _PAGES_ON.search(words) else "other"
 
 
 def _queries(arguments: Any) -> list[str]:

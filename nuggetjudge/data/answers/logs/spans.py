@@ -6,8 +6,9 @@ from dataclasses import dataclass
 from datetime import datetime
 from typing import Any
 
-from nuggetjudge.data.answers.logs import chat
+from nuggetjudge.data.answers.logs import chat, runs
 from nuggetjudge.data.answers.logs.log import Call, Log, Tools, total
+from nuggetjudge.data.answers.logs.messages import messages_in, unwrapped
 from nuggetjudge.data.answers.logs.values import (
     Json,
     decoded,
@@ -19,6 +20,7 @@ from nuggetjudge.data.answers.logs.values import (
     text,
     whole,
 )
+from nuggetjudge.data.io.fields import TOPIC
 
 _KINDS = {"execute_tool": "tool", "retrieval": "retriever"}
 _KINDS |= dict.fromkeys(("chat", "call_llm", "text_completion", "generate_content"), "llm")
@@ -63,7 +65,7 @@ def trace_of(record: Json) -> str:
     if "name" not in record:
         return ""
     ids = ("trace_id", "traceId", "context.trace_id")
-    timed = any(name in record for name in ("attributes", "start_time", "startTimeUnixNano"))
+    timed = any(n in record for n in ("attributes", "start_time", "startTime", "startTimeUnixNano"))
     return text(first(mapping(record, "context"), *ids) or first(record, *ids)) if timed else ""
 
 
@@ -77,7 +79,22 @@ def exported(record: Json) -> list[Json]:
     ]
 
 
+def as_record(spans: list[Json]) -> Json:
+    """One trace as a row. The root of LangSmith's and Langfuse's has fields of its own."""
+    if not runs.is_run(spans[0]):
+        every = map(attributes, spans)
+        named = {key: given[key] for given in every for key in (*TOPIC, "run_id") if key in given}
+        return {**named, "spans": spans}
+    root = next((run for run in spans if not runs.parent_of(run)), None)
+    if root is None or sum(not runs.parent_of(run) for run in spans) > 1:
+        root = {"id": trace_of(spans[0])}  # The trace itself is not among its observations.
+    children = [run for run in spans if run is not root]
+    return {**root, "child_runs": children} if children else root
+
+
 def fits(record: Json) -> bool:
+    if any("name" in child for child in mappings(decoded(first(record, *runs.CHILDREN)))):
+        return True
     held = record.get("spans")
     return isinstance(held, list) and any(
         "attributes" in span or trace_of(span) for span in mappings(held)
@@ -85,7 +102,9 @@ def fits(record: Json) -> bool:
 
 
 def read(record: Json, tools: Tools) -> Log | None:
-    spans = sorted(map(_span, mappings(record["spans"])), key=lambda span: span.start)
+    given = mappings(record.get("spans")) or runs.tree(record)
+    spans = sorted(map(_span, given), key=lambda span: span.start)
+    _find_retrievers(spans, tools)
     if not any(span.kind for span in spans):
         return None
     llms = [span for span in spans if span.kind == "llm"]
@@ -99,11 +118,21 @@ def read(record: Json, tools: Tools) -> Log | None:
     answers = (_said(span, "output", tools) for span in (*outer, *llms[-1:]))
     log.answer = spelt(record.get("final_output")) or next(filter(None, answers), "")
     log.cut_off = not log.answer
+    log.has_retriever = any(span.kind == "retriever" for span in spans)
     # An agent's span repeats the sum of its calls' tokens.
     log.tokens = total(list(map(_tokens, llms)))
     if log.tokens == (None, None) and outer:
         log.tokens = _tokens(outer[0])
     return log
+
+
+def _find_retrievers(spans: list[_Span], tools: Tools) -> None:
+    """Langfuse's plain spans say only by their names that they retrieve."""
+    parents = {span.parent for span in spans if span.kind == "llm"}
+    for span in spans:
+        untyped = span.attributes.get("untyped") and span.id not in parents
+        if untyped and tools.kind(span.name) == "search":
+            span.attributes["openinference.span.kind"] = "retriever"
 
 
 def _tokens(span: _Span) -> tuple[int | None, int | None]:
@@ -116,17 +145,17 @@ def _calls(spans: list[_Span], tools: Tools) -> list[Call]:
     calls = {id(span): _call(span) for span in spans if span.kind in ("tool", "retriever")}
     inside = set()
     for span in (span for span in spans if span.kind == "retriever"):
-        above, own = span, calls[id(span)]
+        above, inner = span, calls[id(span)]
         for _ in range(64):
             if (parent := by_id.get(above.parent)) is None or parent is span:
                 break
             above = parent
             if (call := calls.get(id(above))) and (call.kind or tools.kind(call.name)) == "search":
                 inside.add(id(span))
-                if isinstance(own.result, list) and not call.kind:
+                if isinstance(inner.result, list) and not call.kind:
                     call.result = [
                         *(call.result if isinstance(call.result, list) else ()),
-                        *own.result,
+                        *inner.result,
                     ]
                 break
     return [call for key, call in calls.items() if key not in inside]
@@ -153,11 +182,16 @@ def _said(span: _Span, side: str, tools: Tools) -> str:
     raw = first(span.attributes, f"{side}.value", f"gen_ai.{side}")
     value = decoded(raw)
     messages = span.messages(side) or mappings(mapping(value).get("messages") or value)
-    if messages := [message for message in messages if chat.is_message(message)]:
+    messages = messages or ([value] if isinstance(value, Mapping) else [])
+    if messages := [unwrapped(message) for message in messages if messages_in([message])]:
         talk = chat.read(messages, tools)
         return talk.question if side == "input" else talk.answer
     if isinstance(value, Mapping):
-        names = ("question", "query", "input", "task") if side == "input" else ("answer", "output")
+        names = (
+            ("question", "query", "input", "task")
+            if side == "input"
+            else ("answer", "output", "response", "result", "generation")
+        )
         return text(first(value, *names))
     return "" if isinstance(value, list) else text(raw)
 
@@ -183,10 +217,10 @@ def _span(given: Json) -> _Span:
     _flatten(attributes(given), "", flat)
     if kind := given.get("span_kind"):
         flat.setdefault("openinference.span.kind", kind)
-    own = first(given, "span_id", "spanId", "context.span_id")
+    span_id = first(given, "span_id", "spanId", "context.span_id")
     parent = first(given, "parent_id", "parentSpanId", "parent_span_id")
     return _Span(
-        text(mapping(given, "context").get("span_id") or own),
+        text(mapping(given, "context").get("span_id") or span_id),
         text(mapping(given, "parent").get("span_id") or parent),
         text(given.get("name")),
         _time(first(given, "start_time", "startTimeUnixNano", "start_time_unix_nano")),

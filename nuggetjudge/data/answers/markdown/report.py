@@ -34,6 +34,9 @@ class Report:
     unresolved: int = 0
     uncited: tuple[str, ...] = ()
     """Sources that the text lists and no sentence cites."""
+    unread_words: int = 0
+    """In code blocks, formulas and comments."""
+    corrections: tuple[str, ...] = ()
 
 
 def read_report(
