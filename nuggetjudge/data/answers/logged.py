@@ -7,13 +7,13 @@ from dataclasses import replace
 from typing import NamedTuple
 
 from nuggetjudge.data.answers.entries import Entry
-from nuggetjudge.data.answers.field_names import PREDICTIONS, FieldFinder, Fields
+from nuggetjudge.data.answers.field_names import ANSWER, PREDICTIONS, FieldFinder, Fields
 from nuggetjudge.data.answers.log_answer import TASK, answer_of_log
 from nuggetjudge.data.answers.logs import LOG, read_log
 from nuggetjudge.data.answers.logs.log import Log, Tools
 from nuggetjudge.data.answers.logs.values import first, number, text
 from nuggetjudge.data.answers.providers import read_response
-from nuggetjudge.data.answers.row import ANSWER, Reading, answer_in, response_in, unread_fields
+from nuggetjudge.data.answers.row import Reading, answer_in, response_in, unread_fields
 from nuggetjudge.data.io.fields import ANY_TOPIC, QUERY, TOPIC, Row
 from nuggetjudge.records.errors import InputError, count, some
 from nuggetjudge.records.inputs import Answer

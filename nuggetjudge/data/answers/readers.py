@@ -93,7 +93,9 @@ class ClaudeStream(Reader):
     def read(self, file: RunFile) -> Iterator[Row]:
         for rows in _grouped(file, file.rows, lambda row: text(row.get(("session_id",)))):
             events = [row.values for row in rows]
-            result = next((e for e in reversed(events) if e.get("type") == "result"), {})
+            result: Mapping[str, Any] = next(
+                (e for e in reversed(events) if e.get("type") == "result"), {}
+            )
             talk = [*filter(None, map(self._message, events))]
             said = "" if result.get("is_error") else text(result.get("result"))
             if said and not (talk and said.endswith(messages.said_in(talk[-1]) or "\0")):

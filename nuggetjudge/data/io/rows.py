@@ -126,7 +126,7 @@ def _by_columns(value: Mapping[Any, Any], shape: Shape) -> list[dict[Any, Any]]:
         return []
     if not all(matching_keys(tuple(value), names) for names in shape.required):
         return []
-    if all(isinstance(c, dict) and c.keys() == columns[0].keys() for c in columns):
+    if all(isinstance(c, dict) and set(c) == set(columns[0]) for c in columns):
         numbered = all(str(key).isdecimal() for key in columns[0])
         columns = [[column[key] for key in columns[0]] for column in columns] if numbered else [0]
     ids = value[matching_keys(tuple(value), shape.required[0])[0]]
