@@ -18,6 +18,7 @@ if TYPE_CHECKING:
     from nuggetjudge.critique.preferences import export_preferences
     from nuggetjudge.critique.ranking import rank_actions
     from nuggetjudge.critique.reflection import reflect
+    from nuggetjudge.data.answers.reader import Reader, RunFile
     from nuggetjudge.engines.base import Engine
     from nuggetjudge.extraction.api import extract
     from nuggetjudge.integrations.scorer import AnswerResult, Scorer
@@ -67,7 +68,9 @@ __all__ = [
     "NuggetJudgeError",
     "Question",
     "QuestionSet",
+    "Reader",
     "Rubric",
+    "RunFile",
     "Scorer",
     "Scores",
     "Verdict",
@@ -109,6 +112,7 @@ _MODULES = {
     "critique.preferences": ("export_preferences",),
     "critique.ranking": ("rank_actions",),
     "critique.reflection": ("reflect",),
+    "data.answers.reader": ("Reader", "RunFile"),
     "engines.base": ("Engine",),
     "extraction.api": ("extract",),
     "integrations.scorer": ("AnswerResult", "Scorer"),

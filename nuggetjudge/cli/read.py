@@ -1,28 +1,30 @@
 import json
-from pathlib import Path
+from textwrap import shorten
 from typing import TYPE_CHECKING, Annotated
 
-from typer import Argument, Option
+from typer import Option
 
+from nuggetjudge.cli.flags import command
+from nuggetjudge.options.reading import ReadOptions
 from nuggetjudge.records.errors import InputError, Warnings, count
 
 if TYPE_CHECKING:
     from nuggetjudge.records.inputs import Answer, Citation
 
+_WHERE_GIVEN = {"query", "contexts", "reference", "turns", "columns"}
 
+
+@command(ReadOptions)
 def read(
-    runs: Annotated[list[Path], Argument(metavar="RUN...", help="Run files, or folders of them.")],
-    topic: Annotated[str | None, Option(metavar="ID", help="Show only this topic.")] = None,
-    passages: Annotated[
-        Path | None, Option(metavar="FILE", help="Passages, whose ids a marker may name.")
-    ] = None,
-    as_json: Annotated[bool, Option("--json", help="One JSON object an answer.")] = False,
+    options: ReadOptions,
+    as_json: Annotated[bool, Option("--json", help="Print one JSON object an answer.")] = False,
 ) -> None:
-    """Show how answers are read: each sentence with what it cites."""
+    """Show how answers are read: each sentence with what it cites, the contexts, the reference."""
     from nuggetjudge.judges.inputs import read_inputs
     from nuggetjudge.report.terminal import show
 
-    every = read_inputs(runs, Warnings(), passages=passages).answers
+    given = {name: getattr(options, name) for name in ("passages", "columns", "search_tools")}
+    every, topic = read_inputs(options.runs, Warnings(), **given).answers, options.topic
     answers = [answer for answer in every if topic in (None, answer.topic)]
     if not answers and topic is not None:
         some = ", ".join(list(dict.fromkeys(answer.topic for answer in every))[:5])
@@ -43,12 +45,23 @@ def _lines(answer: "Answer") -> list[str]:
         return f"      -> {citation.docid}" + (f"  ({title})" if title != citation.docid else "")
 
     lines = [f"run {answer.run}, topic {answer.topic}"]
+    asked = {turn.start: turn.query for turn in answer.turns if turn.query and turn.text}
     for number, sentence in enumerate(answer.sentences or ()):
+        if number in asked:
+            lines += paragraph(_start_of(asked[number]), "  User: ")
         lines += paragraph(sentence.text, f"{number:>4}  ")
         lines += map(source, sentence.citations)
     if answer.unplaced:
         lines += ["      Cited by the answer as a whole:", *map(source, answer.unplaced)]
+    for context in answer.contexts or ():
+        lines += paragraph(f"{context.docid}: {_start_of(context.text)}", "  Context ")
+    if answer.reference:
+        lines += paragraph(_start_of(answer.reference), "  Reference: ")
     return [*lines, _totals([answer]), ""]
+
+
+def _start_of(text: str) -> str:
+    return shorten(text[:200], 70, placeholder="…")
 
 
 def _totals(answers: list["Answer"]) -> str:
@@ -79,4 +92,5 @@ def _as_json(answer: "Answer") -> dict[str, object]:
             for sentence in answer.sentences or ()
         ],
         "unplaced": sources(answer.unplaced),
+        **answer.model_dump(mode="json", include=_WHERE_GIVEN, exclude_defaults=True),
     }

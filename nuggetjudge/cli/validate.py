@@ -1,35 +1,26 @@
 from pathlib import Path
-from typing import Annotated
 
 import typer
-from typer import Argument, Option
 
-from nuggetjudge.cli import common
+from nuggetjudge.cli.common import BAD_INPUT
+from nuggetjudge.cli.flags import command
+from nuggetjudge.options.reading import ValidateOptions
 from nuggetjudge.records.errors import count
 
 _SHOWN = 50
 
 
-def validate(
-    context: typer.Context,
-    runs: Annotated[list[Path], Argument(metavar="RUN...", help="Run files, or folders of them.")],
-    track: Annotated[
-        str | None,
-        Option(
-            metavar="NAME",
-            help="rag24, rag25, rag26, ragtime25, ragtime26 or dragun25. [default: detected]",
-        ),
-    ] = None,
-    topics: common.Topics = None,
-) -> None:
+@command(ValidateOptions)
+def validate(options: ValidateOptions) -> None:
     """Check runs against the rules of their TREC track."""
     import nuggetjudge
     from nuggetjudge.data.io.files import files_in
+    from nuggetjudge.data.io.rows import parts
     from nuggetjudge.report.terminal import show
 
-    valid = True
+    runs, valid = [run for run in parts(options.run) if isinstance(run, Path)], True
     for path in (file for run in runs for file in (files_in(run) if run.is_dir() else [run])):
-        result = nuggetjudge.validate(path, **common.keywords(context, "runs"))
+        result = nuggetjudge.validate.run(options.model_copy(update={"run": path}))
         findings = sorted(result.findings, key=lambda finding: finding.severity)
         show(*(f"{finding.severity}: {finding.message}" for finding in findings[:_SHOWN]))
         errors = sum(finding.severity == "error" for finding in findings)
@@ -41,4 +32,4 @@ def validate(
         )
         valid &= result.valid
     if not valid:
-        raise typer.Exit(common.BAD_INPUT)
+        raise typer.Exit(BAD_INPUT)

@@ -9,6 +9,7 @@ from nuggetjudge.data import inputs
 from nuggetjudge.data.io.rows import Source
 from nuggetjudge.data.references.gold import read_gold
 from nuggetjudge.judges.critic import CriticJudge
+from nuggetjudge.judges.faithfulness import FaithfulnessJudge
 from nuggetjudge.judges.process.condense import FOR_THE_CRITIC, PREVIEW, condensed
 from nuggetjudge.judges.relevance import RelevanceJudge
 from nuggetjudge.options.score import ScoringOptions
@@ -32,7 +33,7 @@ def analysed(answer: Answer, question: str, nuggets: Sequence[Nugget]) -> Answer
 def inputs_for(
     runs: Source, options: ScoringOptions, pinned: bool, cache: Path, warnings: Warnings
 ) -> Inputs:
-    """Two judges need more kept than the rest, which must be known before reading."""
+    """Some judges need more kept than the rest, which must be known before reading."""
     only = options.only or ()
     holes, grading = options.grade_holes, RelevanceJudge.name in only
     found = read_inputs(
@@ -43,6 +44,7 @@ def inputs_for(
         critique=options.critic or CriticJudge.name in only,
         headings=pinned,
         grading=holes or grading,
+        log_contexts=FaithfulnessJudge.name in only,
         cache_root=cache,
     )
     retrieval = {

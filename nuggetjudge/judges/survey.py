@@ -46,7 +46,9 @@ def _surveyed(answers: Sequence[Answer]) -> Survey:
         run, topic = (names.setdefault(name, name) for name in (answer.run, answer.topic))
         found.places[run, topic] = place
         found.ranked |= answer.ranking is not None
-        found.cites |= bool(citations := answer.citations)
+        citations, placed = answer.citations, any(s.citations for s in answer.sentences or ())
+        # With contexts at hand, a list of sources that no sentence points to is not citing.
+        found.cites |= placed or (bool(citations) and not answer.contexts)
         found.passages |= bool(answer.passages)
         found.contexts |= answer.contexts is not None
         found.reference |= bool(answer.reference)

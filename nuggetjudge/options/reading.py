@@ -6,7 +6,7 @@ from typing import Annotated
 from pydantic import BeforeValidator, Field
 
 from nuggetjudge.options.base import Flag, Options
-from nuggetjudge.options.types import CacheDir, Names, Source, Topics
+from nuggetjudge.options.types import Names, Source, Topics
 
 
 def _field_map(value: object) -> object:
@@ -53,7 +53,6 @@ class ReadOptions(ReadingOptions, command="read"):
     passages: Annotated[
         Source | None, Flag("Let citation markers name the passages in this file.", "FILE")
     ] = None
-    cache_dir: CacheDir = None
 
 
 class ValidateOptions(Options, command="validate"):

@@ -100,7 +100,7 @@ class Contest:
 
     def _read(self, path: Path, warnings: Warnings) -> tuple[Answer, ...]:
         join = QuestionJoin(self._gold, Warnings()) if self._gold else None
-        return read_answers(path, warnings, join)
+        return tuple(read_answers(path, warnings, join))
 
     def _check_answers(self, answers: tuple[Answer, ...], warnings: Warnings) -> str:
         run, *others = runs = sorted({answer.run for answer in answers})

@@ -146,14 +146,18 @@ def _detect(row: Row) -> str:
         news = str(_at(row, "metadata.topic_id")).startswith("msmarco")
         if news or _at(row, "metadata.use_starter_kit") is not None:
             return "dragun25"
-        return "ragtime26" if described else "ragtime25"
-    if "metadata" in row.values:
+        # Other tracks, such as BioGen, have `responses` too, and none of RAGTIME's further fields.
+        if described or "references" in row.values or _at(row, "metadata.task") is not None:
+            return "ragtime26" if described else "ragtime25"
+    elif isinstance(row.values.get("metadata"), Mapping) and isinstance(
+        row.values.get("answer"), list | None
+    ):
         numbered = str(_at(row, "metadata.narrative_id")).startswith("rag2026")
         return "rag26" if numbered or (described and not _at(row, "metadata.type")) else "rag25"
-    if isinstance(row.values.get("answer"), list):
+    elif isinstance(row.values.get("answer"), list):
         return "rag24"
-    fix = f"Name it with --track ({', '.join(TRACKS)}). Plain answers need no validation"
-    raise InputError("this looks like no track's run", where=row.where, fix=fix)
+    fix = f"Name it with --track ({', '.join(TRACKS)}). `score` needs no validation"
+    raise InputError("this is a run of no known track", where=row.where, fix=fix)
 
 
 def _structure(row: Row, track: Track) -> Iterator[_Problem]:

@@ -131,6 +131,11 @@ def _cited(answer: Answer, found: Sequence[Document]) -> dict[str, Passage]:
         for docid in spellings.get(_key(document), ()):
             pieces.setdefault(docid, []).append(document)
     return {
-        docid: Passage(docid=docid, text="\n\n".join(d.text for d in parts), title=parts[0].title)
+        docid: Passage(
+            docid=docid,
+            text="\n\n".join(d.text for d in parts),
+            title=parts[0].title,
+            url=parts[0].url,
+        )
         for docid, parts in sorted(pieces.items())
     }
