@@ -6,12 +6,12 @@ from collections.abc import Mapping
 from contextlib import suppress
 from pathlib import Path
 
-from nuggetjudge.data.io.files import check_writable, write_files
+from nuggetjudge.data.io.writing import check_writable, write_files
 from nuggetjudge.data.output import read_json
 from nuggetjudge.data.references.nugget_files import nugget_file
 from nuggetjudge.data.references.qrels import read_qrels
 from nuggetjudge.data.references.topics import read_topics
-from nuggetjudge.engines import LOCAL, bare_engine, is_llm
+from nuggetjudge.engines import make_engine
 from nuggetjudge.engines.cache import cache_root
 from nuggetjudge.extraction import sources
 from nuggetjudge.extraction.corpus import Corpus
@@ -34,18 +34,17 @@ def extract(options: ExtractOptions) -> Extraction:
     """
     warnings = Warnings()
     target = _checked_target(options)
-    llm = bare_engine(options.model, options) if is_llm(options.model, options) else None
-    model = llm.name if llm else LOCAL
+    engine = make_engine(options.model, options)
     materials, corpus = _read(options, warnings)
     cap = options.max_nuggets
     if options.dry_run:
-        usage = estimate_topics(materials, llm, cap, corpus) if llm else Usage()
+        usage = estimate_topics(materials, engine, cap, corpus) if engine.llm else Usage()
         warnings.add("The estimate is of each topic's first call; later ones depend on its reply.")
-        return Extraction(model=model, topics={}, usage=usage, warnings=tuple(warnings))
-    extracted = extract_topics(materials, llm, options, cap, corpus, options.max_steps)
-    _warn(extracted, bool(llm), warnings)
-    usage = llm.usage if llm else Usage()
-    result = Extraction(model=model, topics=extracted, usage=usage, warnings=tuple(warnings))
+        return Extraction(model=engine.name, topics={}, usage=usage, warnings=tuple(warnings))
+    extracted = extract_topics(materials, engine, options, cap, corpus, options.max_steps)
+    _warn(extracted, engine.llm, warnings)
+    usage = engine.usage if engine.llm else Usage()
+    result = Extraction(model=engine.name, topics=extracted, usage=usage, warnings=tuple(warnings))
     if result.complete and not any(topic.nuggets for topic in extracted.values()):
         raise InputError("no topic has a nugget, so nothing is written", fix="See the warnings")
     return _write(result, target, options.kind == "rubric", options.overwrite) if target else result
@@ -113,7 +112,7 @@ def _warn(topics: Mapping[str, TopicNuggets], by_llm: bool, warnings: Warnings) 
         warnings.add(f"No nuggets for {count(len(names), 'topic')} ({some(names)}): {problem}.")
     texts = (" ".join(nugget.text for nugget in topic.nuggets) for topic in topics.values())
     if not by_llm and not all(map(seems_english, texts)):
-        warnings.add("Some text seems not to be English, which alone the local models know.")
+        warnings.add("Some text seems not to be English, so its sentences are hardly shortened.")
 
 
 def log_path(target: Path) -> Path:

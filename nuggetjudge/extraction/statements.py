@@ -11,11 +11,12 @@ from nuggetjudge.text.words import STOP_WORDS, words
 
 _MOST_WORDS = 26
 _AUXILIARY = r"(?:is|are|was|were|has|have|had|can|could|may|might|must|will|should|does|do|did)"
-_ASIDE = re.compile(r"\s*(?:\([^()]*\)|\[[^\[\]]*\])|[*`\x80-\x9f]+")
+_ASIDE = re.compile(r"^[\"”)] | [\"“]$|\s*(?:\([^()]*\)|\[[^\[\]]*\])|[*`\x80-\x9f]+")
 _OPENING = re.compile(
     r"(?:[-–•*#>\s]+|\d{1,2}[.)]\s+|(?:however|also|in addition|furthermore|moreover|again|"
     r"for (?:example|instance)|in fact|therefore|thus|first|second|third|overall|\w{3,}(?<!ita)ly|"
-    r"as a result|of course|in general|meanwhile|instead|indeed|still|plus|well|yes|now|today|"
+    r"as a result|of course|in response|in the end|in general|meanwhile|instead|indeed|"
+    r"still|plus|well|yes|now|today|"
     r"in (?:short|other words|conclusion|summary|contrast|turn)|on the other hand|that said|"
     r"having said that|nevertheless|nonetheless|likewise|according to [^,]{1,60}), "
     r"|(?:and|but|so|yet),? |(?:[\w-]+ ){0,5}(?:stud(?:y|ies)|research|experts?|researchers|"
@@ -26,7 +27,8 @@ _CONCESSION = re.compile(
     r"(?:while|although|(?:even )?though|whereas|despite|regardless)\b[^,]{5,120}, ", re.IGNORECASE
 )
 _CLAUSES = re.compile(
-    r"; |, (?:and|but|while|whereas|so) (?=(?:it|they|this|there) )"
+    r"; |: (?=[A-Z]\w* \w+ \w+ \w+)| [-–—] (?=[Tt]he )"
+    r"|, (?:and|but|while|whereas|so) (?=(?:it|they|this|there) )"
     rf"|, (?:and|but|while|whereas) (?=(?:[\w’'-]+ ){{1,4}}{_AUXILIARY} )"
 )
 _LABEL = re.compile(r"^[^:.,]{3,50}: (?=[A-Z\d])")
@@ -34,15 +36,28 @@ _TAIL = re.compile(
     r", (?:which|who|where|although|though|especially|according to|said|says|however|"
     r"(?!including)[a-z]+ing (?=\w+ \w))|\s?[—–]\s?(?=[a-z])| - | -- "
 )
-_DETAIL = re.compile(r",? (?:such as|including|by \w+ing|in order to|so that|as well as) ")
+_DETAIL = re.compile(
+    r",? (?:by \w+ing|in order to|so that|as well as|because) "
+    r"|, (?:but|while|with|particularly|as) "
+)
+_LIST_START = re.compile(r",? (?:such as|including) ")
+_EXAMPLES = re.compile(
+    r"(.{20,}?,? (?:such as|including) )((?:[^,]{3,40}, )+(?:and|or) [^,]{3,40})$"
+)
+_SECOND_PREDICATE = re.compile(rf",? (?:and|but) (?={_AUXILIARY} )")
+_FRONTED = re.compile(
+    r"(?:in|on|at|by|for|to|with|after|before|during|through|together)\b[^,]{0,70}, (?=\w+ \w+ \w)",
+    re.IGNORECASE,
+)
 _NO_MAIN_CLAUSE_YET = re.compile(
     r"(?:if|when|since|as|after|before|once|through|with|in|on|at|by|for|from|to|due)\b[^,]*$",
     re.IGNORECASE,
 )
 _LEANS_ON_CONTEXT = re.compile(
-    r"(?:it|its|this|these|those|that|they|their|them|he|his|she|her|here|such|there|then|both|"
-    r"another|other|others|each|what|how|why|who|which|when did|let|see|read|learn|click|find|"
-    r"check|or|because|well|since then|section|figure|table|with|not|sign|the same)\b",
+    r"(?:it|its|this|these|those|that|they|their|them|he|his|she|her|here|such|then|below|above|maybe|"
+    r"another|others?|there['’]s|from then|what|how|why|who|which|when did|"
+    r"let|see|read|learn|click|find|"
+    r"check|or|because|well|since then|section|figure|table|not|sign|the same)\b",
     re.IGNORECASE,
 )
 _NO_FACT = re.compile(
@@ -53,9 +68,17 @@ _NO_FACT = re.compile(
 _STOPS = (".", "!", "。", "！")
 _VERB = re.compile(rf" {_AUXILIARY} \w+ \w+")
 _SET_OFF = re.compile(r"^([^,]{3,60}), (?:which|who|also|an?|the|known|or) [^,]{3,120}, (?=[a-z])")
-_SUBJECT = re.compile(rf"((?:[\w’'-]+ ){{1,5}}?){_AUXILIARY} ")
+_SUBJECT = re.compile(rf"((?:[\w’'-]+ ){{1,5}}?)(?:also )?(?:{_AUXILIARY}|said|told|\w{{3,}}ed) ")
+_NO_SUBJECT = re.compile(
+    r"(?:there|if|when|since|as|after|before|once|with|in|on|at|by|for|to) ", re.I
+)
+_EMBEDDED = re.compile(r" (?:that|who|which|if|when|because|unless|said|says) ")
+_NAME = re.compile(r"(?:[A-Z][\w.’'-]* )+$")
+_PERSONAL = re.compile(r"(?:he|she|they|it) ", re.IGNORECASE)
 _PRONOUN = re.compile(
-    r"(?:(They)|It(?! (?:is|was|can be|may be|seems|appears)\b.*\b(?:to|that)\b)) (?:also )?", re.I
+    r"(?:(They)|(He|She)|"
+    r"It(?! (?:is|was|can be|may be|seems|appears)\b.*\b(?:to|that)\b)) (?:also )?",
+    re.I,
 )
 _TABLE_ROW = re.compile(r"[^:;]{1,120}: [^;]+(?:; [^:;]{1,120}: .+| \([^:]+: [^:]+\)\.)$")
 
@@ -68,6 +91,13 @@ class Statement:
     passage: Passage
     heading: str = ""
     """The nearest one above it."""
+    verbatim: bool = False
+    """It says what the quote says, and leaves nothing out."""
+
+    @property
+    def with_heading(self) -> str:
+        lacks_it = self.heading and not self.text.startswith(self.heading)
+        return f"{self.heading}: {self.text}" if lacks_it else self.text
 
 
 def statements(passage: Passage) -> Iterator[Statement]:
@@ -77,9 +107,10 @@ def statements(passage: Passage) -> Iterator[Statement]:
             heading = line.strip("# ")
         elif _TABLE_ROW.match(line) and len(line.split()) <= 2 * _MOST_WORDS:
             text = f"{heading}: {line}" if heading else line
-            yield Statement(text.rstrip("."), line, passage, heading)
+            yield Statement(text.rstrip("."), line, passage, heading, verbatim=True)
         else:
-            yield from (Statement(*found, passage, heading) for found in _of_paragraph(line))
+            for text, quote in _of_paragraph(line):
+                yield Statement(text, quote, passage, heading, words(text) == words(quote))
 
 
 def _of_paragraph(paragraph: str) -> Iterator[tuple[str, str]]:
@@ -92,17 +123,40 @@ def _of_paragraph(paragraph: str) -> Iterator[tuple[str, str]]:
         subject = subject if clauses else ""
         for clause in clauses:
             quote_at, pronoun = start, _PRONOUN.match(clause)
-            if pronoun and subject and bool(pronoun[1]) == _is_plural(subject):
+            if pronoun and _agrees(pronoun, subject):
                 clause, quote_at = subject + clause[pronoun.end() :], subject_at
             else:
-                match = None if _LEANS_ON_CONTEXT.match(clause) else _SUBJECT.match(clause)
-                subject, subject_at = match[1] if match else "", start
-            if text := _main_clause(clause):
-                yield text, paragraph[quote_at:end]
+                subject, subject_at = _subject(clause), start
+            for part in _atomic(clause, subject):
+                if text := _shortened(part):
+                    yield text, paragraph[quote_at:end]
 
 
-def _is_plural(subject: str) -> bool:
-    return bool(re.search(r"(?:[^su’']s|people|children|men|staff) $| and ", subject, re.I))
+def _subject(clause: str) -> str:
+    match = _SUBJECT.match(clause)
+    unusable = _LEANS_ON_CONTEXT.match(clause) or _NO_SUBJECT.match(clause)
+    return match[1] if match and not unusable else ""
+
+
+def _agrees(pronoun: re.Match[str], subject: str) -> bool:
+    plural = re.search(r"(?:[^su’']s|people|children|men|staff) $| and ", subject, re.IGNORECASE)
+    if not subject or bool(pronoun[1]) != bool(plural):
+        return False
+    return not pronoun[2] or bool(_NAME.fullmatch(subject))
+
+
+def _atomic(clause: str, subject: str) -> list[str]:
+    """Two predicates become two statements, and so do the examples of a long list."""
+    first, *others = _SECOND_PREDICATE.split(clause)
+    # After "that" or a relative pronoun, the second predicate may have another subject.
+    simple = subject and len(first.split()) >= 5 and not _EMBEDDED.search(first)
+    parts = []
+    for part in [first, *(subject + other for other in others)] if simple else [clause]:
+        if len(part.split()) > _MOST_WORDS and (listed := _EXAMPLES.match(part.rstrip("."))):
+            parts += [listed[1] + member for member in re.split(r", (?:and |or )?", listed[2])]
+        else:
+            parts.append(part)
+    return parts
 
 
 def _clauses(sentence: str) -> list[str]:
@@ -113,14 +167,20 @@ def _clauses(sentence: str) -> list[str]:
     for clause in _CLAUSES.split(text):
         for pattern in (_OPENING, _CONCESSION, _OPENING):
             clause = clause[match.end() :] if (match := pattern.match(clause)) else clause
+        if (front := _FRONTED.match(clause)) and _PERSONAL.match(clause, front.end()):
+            clause = clause[front.end() :]  # The pronoun must be replaced, or the clause dropped.
         clauses.append(clause)
     return clauses
 
 
-def _main_clause(clause: str) -> str | None:
+def _shortened(clause: str) -> str | None:
     clause = _before(_TAIL, clause, 5)
     if len(clause.split()) > _MOST_WORDS:
         clause = _before(_DETAIL, clause, 7)
+    if len(clause.split()) > _MOST_WORDS and (front := _FRONTED.match(clause)):
+        clause = clause[front.end() :] if _subject(clause[front.end() :]) else clause
+    if len(clause.split()) > _MOST_WORDS:
+        clause = _before(_LIST_START, clause, 7)
     clause = clause.strip(" .,;:!。！")
     fits = len(clause.split()) <= _MOST_WORDS and 2 <= len(term_set(clause)) <= 3 * _MOST_WORDS
     if not fits or len(words(clause)) < 4 or _LEANS_ON_CONTEXT.match(clause):
@@ -147,5 +207,5 @@ def _is_heading(sentence: str) -> bool:
     if sum(word[0].isupper() for word in content) > max(0.8 * len(content), 4):
         return True
     is_item = sentence.startswith(("- ", "* ", "• "))
-    stopped = sentence.rstrip('*_)]0123456789[ "”').endswith(_STOPS)
+    stopped = sentence.rstrip('*_)]0123456789[ "“”').endswith(_STOPS)
     return not (stopped or is_item or _VERB.search(sentence))

@@ -3,7 +3,7 @@
 from collections.abc import Iterator, Mapping, Sequence
 from itertools import islice
 
-from nuggetjudge.engines import LEXICAL, LOCAL
+from nuggetjudge.engines import LEXICAL, LOCAL, make_engine
 from nuggetjudge.engines.base import Engine
 from nuggetjudge.engines.workers import cores, map_with_progress
 from nuggetjudge.extraction.corpus import Corpus
@@ -40,18 +40,19 @@ def estimate_topics(
 
 def extract_topics(
     materials: Mapping[str, Material],
-    llm: Engine | None,
+    engine: Engine | None,
     options: SolverOptions,
     cap: int = DEFAULT_CAP,
     corpus: Corpus | None = None,
     steps: int = DEFAULT_STEPS,
 ) -> dict[str, TopicNuggets]:
+    """An LLM writes the nuggets. Any other engine, by default the local judge, only merges them."""
     parts = _parts(materials)
-    if llm:
-        drafted = drive([_with_llm(part, cap, corpus, steps) for part in parts], llm)
+    if engine and engine.llm:
+        work = [_with_llm(part, cap, corpus, steps) for part in parts]
     else:
-        drafted = _without_llm(parts, options, cap, corpus)
-    remaining = iter(drafted)
+        work = _without_llm(parts, options, cap, corpus)
+    remaining = iter(drive([*map(_or_failure, work)], engine or make_engine(LOCAL, options)))
     return {name: _finished(material, remaining, cap) for name, material in materials.items()}
 
 
@@ -75,28 +76,32 @@ def _finished(material: Material, drafted: Iterator[Drafts], cap: int) -> TopicN
 
 
 def _with_llm(material: Material, cap: int, corpus: Corpus | None, steps: int) -> Work[Drafts]:
-    try:
-        if corpus:
-            return (yield from search_with_llm(material, corpus, cap, steps))
-        return (yield from draft_with_llm(material, cap))
-    except ModelFailed as failure:
-        return Drafts(failure=str(failure) or "the model gave no valid reply")
+    if corpus:
+        return search_with_llm(material, corpus, cap, steps)
+    return draft_with_llm(material, cap)
 
 
 def _without_llm(
     parts: Sequence[Material], options: SolverOptions, cap: int, corpus: Corpus | None
-) -> list[Drafts]:
-    from nuggetjudge.engines.local.reader import load_models
-    from nuggetjudge.extraction.local import by_agreement
+) -> list[Work[Drafts]]:
+    from nuggetjudge.extraction.local import draft_locally
+    from nuggetjudge.extraction.ranking import best_statements
 
     if corpus:
         for part in parts:
             part.passages = {hit.docid: hit for hit in corpus.search(part.query, _HITS_WITHOUT_LLM)}
-    models = load_models(options.get("weights"))
-    return map_with_progress(
-        lambda part: by_agreement(part, cap, models),
+    ranked = map_with_progress(
+        lambda part: best_statements(part, 2 * cap, options.weights),
         parts,
-        LOCAL,
+        "ranking",
         workers=cores(),
-        shown=options.get("progress"),
+        shown=options.progress,
     )
+    return [draft_locally(part, best, cap) for part, best in zip(parts, ranked, strict=True)]
+
+
+def _or_failure(work: Work[Drafts]) -> Work[Drafts]:
+    try:
+        return (yield from work)
+    except ModelFailed as failure:
+        return Drafts(failure=str(failure) or "the model gave no valid reply")

@@ -8,7 +8,7 @@ from itertools import chain, zip_longest
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from nuggetjudge.data.io.files import check_writable
+from nuggetjudge.data.io.writing import check_writable
 from nuggetjudge.engines.workers import map_with_progress
 from nuggetjudge.fetching.faults import TooLarge, Unfetched
 from nuggetjudge.fetching.guard import Guard, Target

@@ -2,7 +2,7 @@
 
 from pathlib import Path
 
-from nuggetjudge.data.io.files import write_files
+from nuggetjudge.data.io.writing import write_files
 from nuggetjudge.records.base import Record, digest
 from nuggetjudge.records.errors import InputError
 from nuggetjudge.records.page import FORMAT_VERSION, Page

@@ -5,7 +5,7 @@ import json
 from collections.abc import Iterable, Mapping, Sequence
 from pathlib import Path
 
-from nuggetjudge.data.io.files import check_writable, write_files
+from nuggetjudge.data.io.writing import check_writable, write_files
 from nuggetjudge.data.output import read_json
 from nuggetjudge.records.base import digest
 from nuggetjudge.records.errors import InputError
@@ -61,9 +61,8 @@ def write_folder(
     written = {name: hashlib.sha256(content).hexdigest() for name, content in files.items()}
     result = result.model_copy(update={"written": written})
     log = (result.model_dump_json(indent=1) + "\n").encode()
-    write_files(folder, {**({SHEET: sheet} if sheet else {}), **files, LOG: log})
-    for name in contents.keys() - files.keys():
-        (folder / name).unlink(missing_ok=True)
+    emptied = contents.keys() - files.keys()
+    write_files(folder, {**({SHEET: sheet} if sheet else {}), **files, LOG: log}, remove=emptied)
     return result
 
 

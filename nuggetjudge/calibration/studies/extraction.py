@@ -22,7 +22,6 @@ from nuggetjudge.scoring.aggregate import count_statuses
 from nuggetjudge.scoring.ask import ask
 from nuggetjudge.scoring.cautions import warn_of_flags
 from nuggetjudge.scoring.plan import Assignment
-from nuggetjudge.scoring.scorer import rounds
 
 
 class ExtractionStudy(Study):
@@ -48,9 +47,7 @@ class ExtractionStudy(Study):
         return estimate_topics(self._materials(), engine) if engine.llm else Usage()
 
     def evaluate(self, engine: Engine) -> RaterAgreement:
-        found = extract_topics(
-            self._materials(), engine if engine.llm else None, self.setup.options
-        )
+        found = extract_topics(self._materials(), engine, self.setup.options)
         ours = {topic: own.nuggets for topic, own in found.items() if own.nuggets}
         for topic in found.keys() - ours.keys():
             self.warnings.add(f"Topic {topic} is left out: {found[topic].problem}.")
@@ -101,4 +98,4 @@ class ExtractionStudy(Study):
 
 
 def _assign(inputs: Inputs, topics: Iterable[str], engine: Engine) -> list[Judgment]:
-    return ask(rounds([Assignment(NuggetJudge(), tuple(topics))], inputs), engine)
+    return ask(Assignment(NuggetJudge(), tuple(topics)).rounds(inputs), engine)

@@ -7,7 +7,8 @@ from pathlib import Path
 
 from nuggetjudge.data.documents.lines import Converted, Unreadable
 from nuggetjudge.data.documents.markdown import read_markdown
-from nuggetjudge.data.io.files import read_text, write_files
+from nuggetjudge.data.io.files import read_text
+from nuggetjudge.data.io.writing import write_files
 from nuggetjudge.records.errors import InputError, Warnings, missing_extra
 from nuggetjudge.records.inputs import Passage
 
