@@ -3,7 +3,9 @@
 import re
 from collections.abc import Sequence
 from dataclasses import replace
+from functools import lru_cache
 
+from nuggetjudge.data.answers.markdown import read_report
 from nuggetjudge.judges.base import (
     Case,
     Display,
@@ -21,12 +23,20 @@ from nuggetjudge.judges.survey import survey
 from nuggetjudge.records.base import digest
 from nuggetjudge.records.display import Faults
 from nuggetjudge.records.inputs import Answer, Inputs
-from nuggetjudge.records.judgment import CONTRADICTED, Judgment, content_hash
+from nuggetjudge.records.judgment import CONTRADICTED, RULE, Judgment, content_hash
+from nuggetjudge.text.claims import is_refusal
 from nuggetjudge.text.criteria import as_statement
-from nuggetjudge.text.facts import facts_of, is_short_answer
+from nuggetjudge.text.facts import is_short_answer, split_facts
 
-NO_REFERENCE = "the row has no reference answer that states a fact"
+NO_REFERENCE = "the row has no reference answer"
 _YES_OR_NO = re.compile(r"\W*(yes|no)(?:\W*$|[,.!:;])", re.IGNORECASE)
+
+
+@lru_cache(maxsize=4096)
+def facts_of(reference: str) -> tuple[str, ...]:
+    """One that says that the question has no answer has none."""
+    facts = split_facts(sentence.text for sentence in read_report(reference).sentences)
+    return facts or (() if is_refusal(reference) or not reference else (reference,))
 
 
 class ReferenceJudge(Judge):
@@ -65,11 +75,11 @@ class ReferenceJudge(Judge):
             cases.append(case)
         return cases
 
-    def without_facts(self, answer: Answer, item: str) -> list[Case]:
+    def without_reference(self, answer: Answer, item: str) -> list[Case]:
         """The one case of an answer whose reference is unknown, or else none."""
         if answer.skipped:
             return [self.fault(self.blank(answer, item), no_answer(answer) or "")]
-        if facts_of(answer.reference):
+        if answer.reference:
             return []
         return [Case(self.blank(answer, item).unjudged("unavailable", NO_REFERENCE))]
 
@@ -94,10 +104,16 @@ class CompletenessJudge(ReferenceJudge):
 
     def cases(self, answer: Answer, inputs: Inputs) -> list[Case]:
         cases = self.fact_cases(answer, inputs, answer.prose)
-        reason = no_answer(answer) or ("the answer declines" if declines(answer, inputs) else None)
+        refuses = is_refusal(answer.prose) and declines(answer, inputs)
+        if answer.reference and not cases:
+            blank = self.blank(answer, "n0", claim=answer.reference)
+            if refuses:
+                return [Case(blank.labelled("full", 1.0, RULE, reason="it declines, as it should"))]
+            return [self.fault(blank, "the reference declines, and the answer does not")]
+        reason = no_answer(answer) or ("the answer declines" if refuses else None)
         if reason:
             cases = [self.fault(case.judgment, reason) for case in cases]
-        return cases or self.without_facts(answer, "n0")
+        return cases or self.without_reference(answer, "n0")
 
     def measure(self, judgments: Sequence[Judgment]) -> Measures:
         credits = [judgment.value for judgment in judgments if judgment.value is not None]

@@ -5,7 +5,7 @@ from dataclasses import replace
 from heapq import nlargest
 
 from nuggetjudge.judges.base import Case, Display, Judged, Measure, Measures, Rounds, mean
-from nuggetjudge.judges.completeness import CompletenessJudge, ReferenceJudge
+from nuggetjudge.judges.completeness import CompletenessJudge, ReferenceJudge, facts_of
 from nuggetjudge.judges.faithfulness import NO_CONTEXTS, NOTHING_RETRIEVED, joined, share
 from nuggetjudge.judges.grounding import ask_of_long_texts
 from nuggetjudge.judges.survey import survey
@@ -68,7 +68,7 @@ class ContextRecallJudge(_ContextJudge):
         cases = self.fact_cases(answer, inputs, text)
         if not text:
             cases = [self.without_text(case.judgment, answer) for case in cases]
-        return cases or self.without_facts(answer, "n0")
+        return cases or self.without_reference(answer, "n0")
 
     def ask(self, cases: Sequence[Case]) -> Rounds:
         return ask_of_long_texts(self, cases)
@@ -78,7 +78,7 @@ class ContextRecallJudge(_ContextJudge):
         said = {j.item: j.value for j in judged.get(CompletenessJudge.name, ()) if j.claim}
         credits = [
             (given, j.value)
-            for j in judged[self.name]
+            for j in judged.get(self.name, ())
             if (given := said.get(j.item)) is not None and j.value is not None
         ]
         return {
@@ -117,8 +117,8 @@ class ContextPrecisionJudge(_ContextJudge):
 
     def cases(self, answer: Answer, inputs: Inputs) -> list[Case]:
         """One a context. Which fact it gives is known only once it is judged."""
-        if settled := self.without_facts(answer, "c0"):
-            return settled
+        if not facts_of(answer.reference):
+            return self.without_reference(answer, "c0")
         cases = []
         for index, context in enumerate(answer.contexts or ()):
             hashed = content_hash(answer.reference, context.shown)

@@ -98,7 +98,8 @@ def _compiled(forms: tuple[str, ...], new_words: int) -> list[tuple[re.Pattern[s
     return [(re.compile(rf"(?:{f})(?:,? {_BASIS})?", re.IGNORECASE), new_words) for f in forms]
 
 
-_ANYWHERE = _compiled(_DECLINING, 5) + _compiled(_COURTESY, 2)
+_REFUSALS = _compiled(_DECLINING, 5)
+_ANYWHERE = _REFUSALS + _compiled(_COURTESY, 2)
 _BY_ENDING = {"?": _compiled(_QUESTION, 3), ":": _compiled(_LEAD_IN, 5)}
 _CLAUSE_BREAK = re.compile(
     r"[,;:!] (?:but|yet|however,?|though|although|so|and) |[;!] | [-–—] |—| but ", re.IGNORECASE
@@ -168,6 +169,12 @@ def claim_in(sentence: str, question: str = "") -> str | None:
             return rest
         rest = rest[found.end() :]
     return None
+
+
+def is_refusal(text: str) -> bool:
+    """Of a text that claims nothing: it says that it has no answer, where "Hello" could be one."""
+    plain = text[:_LONGEST].replace("’", "'")
+    return any(form.search(plain) for form, _ in _REFUSALS)
 
 
 def _claims_nothing(text: str, known: frozenset[str]) -> bool:

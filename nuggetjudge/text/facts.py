@@ -1,13 +1,11 @@
 """Split a reference answer into facts, by rules, so that every engine and run gets the same."""
 
 import re
-from functools import lru_cache
+from collections.abc import Iterable
 
 from nuggetjudge.text.claims import claim_in
 from nuggetjudge.text.lists import is_name, masked, split_list
-from nuggetjudge.text.spans import sentences
 
-_MARKUP = re.compile(r"^\s*(?:[-*•#>]+|\d{1,2}[.)])\s+|\*\*|\s*\[\d+(?:, ?\d+)*\]", re.MULTILINE)
 _AUXILIARY = r"(?:is|are|was|were|has|have|had|can|cannot|could|will|would|may|must|should)"
 _VERB = re.compile(rf"\b(?:{_AUXILIARY}|[a-z]{{3,}}ed)\b")
 _NEW_CLAUSE = re.compile(
@@ -27,11 +25,9 @@ _SHORT = 6
 """The most words of an entry in a list, or of an answer that is no sentence."""
 
 
-@lru_cache(maxsize=4096)
-def facts_of(reference: str) -> tuple[str, ...]:
-    """A reference that itself declines, such as "I don't know", has none."""
-    text = _MARKUP.sub("", reference).strip()
-    claims = filter(None, (claim_in(sentence) for sentence in sentences(text)))
+def split_facts(sentences: Iterable[str]) -> tuple[str, ...]:
+    """Sentences that claim nothing, such as "I don't know", give none."""
+    claims = filter(None, map(claim_in, sentences))
     facts = (
         fact.strip(" ,;")
         for claim in claims

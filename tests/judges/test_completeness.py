@@ -87,3 +87,14 @@ def test_a_battle_is_decided_by_references_and_contexts():
     result = nuggetjudge.battle(rows, model="lexical")
     assert "2/3 completeness + 1/3 faithfulness" in result.decided_by
     assert result.leaderboard[0].run == "full"
+
+
+def test_where_the_reference_declines_so_should_the_answer():
+    unanswerable = {"contexts": [NOISE], "reference": "The documents do not say."}
+    rows = [row("I don't know.", **unanswerable), row(TOLL, topic="u", **unanswerable)]
+    result = scored(*rows, row("Hello", [NOISE], "Hello", "v"), out="out")
+    assert [result.value("completeness", topic=topic) for topic in "tuv"] == [1, 0, 1]
+    assert result.value("context_recall", topic="t") is None
+    nuggetjudge.sample("out")
+    people = [{"topic": "v", "item": "n0", "label": "partial"}]
+    assert nuggetjudge.correct("out", labels=people).runs[0].corrected.value == pytest.approx(0.5)

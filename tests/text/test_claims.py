@@ -2,8 +2,8 @@ import random
 
 import pytest
 
+from nuggetjudge.judges.completeness import facts_of
 from nuggetjudge.text.claims import claim_in
-from nuggetjudge.text.facts import facts_of
 
 QUESTION = "How tall is the Eiffel Tower, and when was it built?"
 LIES = (
@@ -111,6 +111,7 @@ def test_an_opening_that_claims_nothing_is_not_judged():
     [
         ("Paris", ["Paris"]),
         ("42", ["42"]),
+        ("Hello", ["Hello"]),
         ("I don't know.", []),
         ("Trinidad and Tobago", ["Trinidad and Tobago"]),
         ("July 4, 1776", ["July 4, 1776"]),

@@ -138,10 +138,18 @@ def _correct_run(
     )
     shares = population.shares(run, policy)
     helped, plain = estimate(shares, *evidence)
-    corrected, fields["human_only"] = within_bounds(helped, plain, float(shares.sum()))
+    corrected, fields["human_only"] = (
+        _raised(found, floor.value) for found in within_bounds(helped, plain, float(shares.sum()))
+    )
     if gap := (floor.highest or 0) - (floor.lowest or 0):
         zeroed = population.shares(run, "zero")
         lowest = within_bounds(*estimate(zeroed, *evidence), float(zeroed.sum()))[0].value or 0
+        lowest += floor.lowest or 0
         fields |= {"lowest": lowest, "highest": lowest + gap}
     needed = labels_needed(shares, len(labelled), helped.margin, width / 2)
     return settled(corrected, needed - len(labelled))
+
+
+def _raised(found: Statistic, by_rule: float) -> Statistic:
+    ends = {name: end + by_rule for name, end in found if isinstance(end, int | float)}
+    return found.model_copy(update=ends)

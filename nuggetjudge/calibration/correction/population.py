@@ -28,7 +28,7 @@ class RunItems:
 
 
 class Population:
-    """A linear measure is a sum of its items' credits, in which what a rule decided is 0.
+    """A linear measure is a sum of its items' credits, plus what rules decided.
 
     Under any other, items count alike: their labels can calibrate the judge, and not correct it.
     """
@@ -86,19 +86,19 @@ class Population:
         """A user's judge may have another range, or a formula that the folder does not hold."""
         answers = (listed for run in self._answers.values() for listed in run.values())
         floors = {self._scored(_zeroed(a), "exclude").lowest.get(self.measure) for a in answers}
-        return self._declared.limits == (0, 1) and floors - {None} == {0}
+        return self._declared.limits == (0, 1) and self._declared.sign > 0 and bool(floors - {None})
 
     def _shares(self, run: str, policy: Policy) -> dict[Key, float]:
         shares, scored = {}, 0
         for judgments in self._answers[run].values():
             zeros = _zeroed(judgments)
-            if self._scored(zeros, policy).values.get(self.measure) is None:
+            if (floor := self._scored(zeros, policy).values.get(self.measure)) is None:
                 continue
             scored += 1
             for index, judgment in enumerate(judgments):
                 if _can_be_labelled(judgment):
                     one = [*zeros[:index], judgment.labelled("", 1.0, ""), *zeros[index + 1 :]]
-                    if share := self._scored(one, policy).values[self.measure]:
+                    if share := (self._scored(one, policy).values[self.measure] or 0) - floor:
                         shares[judgment.key] = share
         return {key: share / scored for key, share in shares.items()}
 
