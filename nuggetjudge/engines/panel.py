@@ -4,8 +4,10 @@ from collections.abc import Sequence
 from statistics import fmean
 
 from nuggetjudge.engines.base import Engine
+from nuggetjudge.engines.thresholds import grades
 from nuggetjudge.records.base import digest
 from nuggetjudge.records.errors import Warnings
+from nuggetjudge.records.fit import GRADE
 from nuggetjudge.records.judgment import PANEL_SPLIT, Vote
 from nuggetjudge.records.rubric import Rubric
 from nuggetjudge.records.tasks import Failure, Generate, Outcome, Task, Usage, Verdict
@@ -89,7 +91,11 @@ class Panel(Engine):
         return self._with_votes(winner, verdicts).model_copy(
             update={
                 "probabilities": {name: labels.count(name) / len(labels) for name in credits},
-                "features": {verdict.rater: verdict.grade(rubric) for verdict in verdicts},
+                "features": {
+                    verdict.rater + f" {name}" * (name != GRADE): grade
+                    for verdict in verdicts
+                    for name, grade in grades(verdict, rubric).items()
+                },
             }
         )
 

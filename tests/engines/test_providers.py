@@ -257,10 +257,32 @@ def test_an_option_is_sent_and_enters_the_signature_and_the_cache_key(provider):
     assert (warm["temperature"], narrow["top_p"], seeded["seed"]) == (0.7, 0.5, 3)
 
 
+@pytest.mark.parametrize("model", [OPENAI, CLAUDE, AZURE, GEMINI])
+def test_reasoning_is_turned_on_even_where_it_rules_out_our_temperature(provider, model):
+    message = "`temperature` may only be set to 1 when thinking is enabled."
+    refusal = anthropic_error(400, "invalid_request_error", message)
+    provider.behave = lambda request: refusal if "temperature" in request.body else None
+    thinking = {"thinking": {"type": "enabled", "budget_tokens": 2000}}
+    option = thinking if model == CLAUDE else {"reasoning_effort": "high"}
+    result = provider.score(model, model_option=option)
+    assert result.complete
+    assert provider.requests[-1].has("2000" if model == CLAUDE else "high")
+    assert "temperature=default" in result.summary.signature["nuggets"]
+
+
+def test_litellms_warnings_are_not_repeated_for_every_request(provider, caplog):
+    provider.score(GEMINI, model_option={"temperature": 0.2})
+    assert provider.requests[0].body["generationConfig"]["temperature"] == 0.2
+    assert [record for record in caplog.records if record.name == "LiteLLM"] == []
+
+
 def test_an_option_that_is_refused_stops_the_run(provider):
     provider.behave = lambda request: openai_error(400, "Unsupported parameter: 'top_p'")
     with pytest.raises(EngineError, match="rejects --model-option top_p"):
         provider.score("openai/unlisted", model_option={"top_p": 0.5})
+    provider.behave = lambda request: openai_error(400, "'temperature' does not support 0.5")
+    with pytest.raises(EngineError, match="rejects --model-option temperature"):
+        provider.score("openai/unlisted", model_option={"temperature": 0.5})
     with pytest.raises(InputError, match="--timeout"):
         provider.score(OPENAI, model_option={"timeout": 5})
 

@@ -17,6 +17,16 @@ from nuggetjudge.records.tasks import Failure, Verdict
 MAX_REQUESTS = 8
 """For one question. Those that a busy endpoint turns away do not count."""
 _MOST_THINKING = 32_000
+_LIMITS = {"max_tokens", "max_completion_tokens"}
+_OUR_PARAMETERS: dict[Fault, set[str]] = {
+    Fault.TEMPERATURE: {"temperature"},
+    Fault.TOKEN_PARAMETER: _LIMITS,
+    Fault.TOKEN_LIMIT: _LIMITS,
+    Fault.LOGPROBS: set(),
+    Fault.BOUNDS: set(),
+    Fault.MODE: set(),
+}
+"""The faults that blame something that we add, unless the user has set one of these options."""
 
 
 class TooLong(Exception):
@@ -129,10 +139,13 @@ class Attempts:
         dialect = self.dialect
         if failure.fault is Fault.TOO_LONG:
             raise TooLong(self.problem)
-        for name in self.line.client.options:
-            # Dropping what the user set would make the signature untrue.
-            if re.search(rf"\b{re.escape(name)}\b", str(failure)) and not self.got_reply:
-                raise EngineError(f"{self.line.name} rejects --model-option {name}. ({failure})")
+        options = self.line.client.options
+        # Dropping what the user set would make the signature untrue. What we add goes first: a
+        # model may refuse our temperature only because the user has turned on its reasoning.
+        ours = failure.fault in _OUR_PARAMETERS and not _OUR_PARAMETERS[failure.fault] & {*options}
+        named = [name for name in options if re.search(rf"\b{re.escape(name)}\b", str(failure))]
+        if named and not (ours or self.got_reply):
+            raise EngineError(f"{self.line.name} rejects --model-option {named[0]}. ({failure})")
         match failure.fault:
             case Fault.RECITATION:
                 self.dialect = replace(dialect, quotes=False)

@@ -2,11 +2,13 @@
 
 import asyncio
 import json
+import logging
 import os
 import re
 import threading
 from collections.abc import Mapping
 from contextlib import suppress
+from contextvars import ContextVar
 from copy import deepcopy
 from functools import cache, lru_cache
 from math import exp
@@ -34,7 +36,9 @@ _OLLAMA_CONTEXT = 8192
 _UNKNOWN_OUTPUT, _LARGEST_OUTPUT = 32_000, 128_000
 _THINKING_BY_EFFORT = {"none": 0, "disable": 0, "minimal": 100, "low": 400, "high": 4000}
 _TYPICAL_THINKING = 1000
+_BY_MODEL = ("reasoning_effort", "verbosity")
 _starting = threading.Lock()
+_in_request = ContextVar("in_request", default=False)
 
 
 def _import_litellm() -> Any:
@@ -45,7 +49,13 @@ def _import_litellm() -> Any:
 
     litellm.suppress_debug_info = True
     litellm.disable_hf_tokenizer_download = True
+    logging.getLogger("LiteLLM").addFilter(_is_wanted)
     return litellm
+
+
+def _is_wanted(record: logging.LogRecord) -> bool:
+    """litellm repeats a warning for every request. Other callers in the process keep theirs."""
+    return not _in_request.get() or "LITELLM_LOG" in os.environ
 
 
 @cache
@@ -88,6 +98,9 @@ class Client:
         self.typical_thinking = self._typical_thinking(known)
         self.first_dialect = self._first_dialect(known)
         self._fixed: dict[str, Any] = {"timeout": timeout, "num_retries": 0, "max_retries": 0}
+        if self.provider == "azure" and not known and self.options:
+            # A deployment's name does not tell litellm what its model takes, so Azure decides.
+            self._fixed["allowed_openai_params"] = [n for n in _BY_MODEL if n in self.options]
         if api_base:
             self._fixed["api_base"] = api_base
         if self.provider == "openai" and own_server and not os.getenv("OPENAI_API_KEY"):
@@ -176,6 +189,7 @@ class Client:
             future.cancel()  # After Ctrl-C.
 
     async def _complete(self, keywords: dict[str, Any]) -> Any:
+        _in_request.set(True)
         try:
             async with asyncio.timeout(self._timeout):
                 return await self._litellm.acompletion(model=self._model, **keywords)
