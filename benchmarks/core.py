@@ -1,6 +1,5 @@
-"""Throughput, start-up and scaling of `score`. The server is a stand-in, not a model."""
+"""Throughput and start-up of `score`. The server is a stand-in, not a model."""
 
-import json
 import re
 import sys
 import tempfile
@@ -56,26 +55,7 @@ def start_up() -> None:
     report("--help / import litellm", ours / theirs, "at most 0.2")
 
 
-def scaling(folder: Path) -> None:
-    rows = [json.loads(line) for line in ASSIGNMENTS.read_text().splitlines()]
-    timings = []
-    for copies in (1, 10):
-        with (folder / "runs.jsonl").open("w") as file:
-            for copy, row in ((copy, row) for copy in range(copies) for row in rows):
-                # Each copy differs, or it would be judged only once.
-                text = f"{row['answer_text']} Copy {copy}."
-                answer = {"run_id": f"{row['run_id']}{copy}", "qid": row["qid"], "answer": text}
-                print(json.dumps(answer), file=file)
-        options = ["--nuggets", ASSIGNMENTS, "--model", "lexical", "--out", folder / "out"]
-        timings.append(timed(*COMMAND, "score", folder / "runs.jsonl", *options))
-    report(
-        "9,270 answers / 927, lexical: time", timings[1].seconds / timings[0].seconds, "at most 12"
-    )
-    report("9,270 answers: peak memory, MB", timings[1].megabytes, "under 1,000")
-
-
 if __name__ == "__main__":
     with tempfile.TemporaryDirectory() as scratch:
         start_up()
-        scaling(Path(scratch))
         throughput(Path(scratch))

@@ -35,11 +35,18 @@ _FEWEST_LABELS, _FEWEST_TOPICS = 30, 3
 class _Sample:
     """One judge's cases, by answer, and the credits that people gave to some of them."""
 
-    name: str
-    rubric: Rubric
+    judge: Judge
     answers: Sequence[Sequence[Case]]
     credits: dict[Key, float]
     warnings: Warnings
+
+    @property
+    def name(self) -> str:
+        return self.judge.name
+
+    @property
+    def rubric(self) -> Rubric:
+        return self.judge.rubric
 
     @property
     def topics(self) -> set[str]:
@@ -58,7 +65,7 @@ class _Sample:
         return replace(self, credits={k: v for k, v in self.credits.items() if k in kept})
 
     def verdicts(self, engine: Engine) -> list[Labelled]:
-        return labelled_verdicts(engine, self.rubric, self.answers, self.credits, self.warnings)
+        return labelled_verdicts(engine, self.judge, self.answers, self.credits, self.warnings)
 
     def labels(self, engine: Engine) -> dict[Key, str]:
         return {item.key: item.verdict.label for item in self.verdicts(engine)}
@@ -92,7 +99,7 @@ def fit(options: FitOptions) -> dict[str, Fit]:
     else:
         results, content = _head_file(samples, engine)
     write_files(target.parent, {target.name: [content]})
-    return results
+    return {name: fit.model_copy(update={"usage": engine.usage}) for name, fit in results.items()}
 
 
 def _check_target(target: Path, options: FitOptions, warnings: Warnings) -> None:
@@ -127,7 +134,7 @@ def _samples(options: FitOptions, engine: Engine, warnings: Warnings) -> Iterato
             label = people.judgments.get(case.judgment.key)
             if label and label.value is not None and not texts_differ(label, case.judgment):
                 credits[case.judgment.key] = label.value
-        sample = _Sample(judge.name, judge.rubric, answers, credits, warnings)
+        sample = _Sample(judge, answers, credits, warnings)
         if credits:
             yield _unseen(sample, engine)
 
@@ -232,5 +239,5 @@ def _with_examples(sample: _Sample, engine: Engine, number: int) -> tuple[Rubric
         problem = f"{engine.name} agrees with all {count(len(candidates), 'label')} of the topics "
         raise InputError(f"{problem}that may give examples", fix="Keep the rubric, or label more")
     taught = rubric.model_copy(update={"examples": (*rubric.examples, *chosen)})
-    after = replace(sample.without(sources), rubric=taught).labels(engine)
+    after = replace(sample.without(sources), judge=with_rubric(sample.judge, taught)).labels(engine)
     return taught, gain(items, after, rubric).model_copy(update={"examples": len(chosen)})

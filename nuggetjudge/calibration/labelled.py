@@ -2,17 +2,20 @@
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
+from itertools import chain
 
 import numpy as np
 
 from nuggetjudge.calibration.thresholds import credit_levels, rank_of
-from nuggetjudge.engines.base import Engine
+from nuggetjudge.engines.base import Engine, Wrapper
 from nuggetjudge.judges.asking import Case, batches
+from nuggetjudge.judges.base import Judge
 from nuggetjudge.records.errors import EngineError, Warnings, count
 from nuggetjudge.records.fit import Fit
 from nuggetjudge.records.judgment import Key
 from nuggetjudge.records.rubric import Rubric
-from nuggetjudge.records.tasks import Failure, Verdict
+from nuggetjudge.records.tasks import Failure, Outcome, Task, Verdict
+from nuggetjudge.scoring.ask import ask
 from nuggetjudge.stats.agreement import label_statistics
 from nuggetjudge.stats.resampling import topic_weights
 
@@ -32,34 +35,56 @@ class Labelled:
         return self.case.judgment.key
 
 
+class _Numbered(Wrapper):
+    """Signs each verdict with a number, by which it is found again from its judgment."""
+
+    def __init__(self, inner: Engine) -> None:
+        super().__init__(inner)
+        self.verdicts: dict[str, Verdict] = {}
+
+    def answer(self, tasks: Sequence[Task]) -> list[Outcome]:
+        return [tuple(map(self._numbered, outcome)) for outcome in self.inner.answer(tasks)]
+
+    def _numbered(self, result: Verdict | Failure) -> Verdict | Failure:
+        if isinstance(result, Failure):
+            return result
+        self.verdicts[number := str(len(self.verdicts))] = result
+        return result.model_copy(update={"rater": number})
+
+
 def labelled_verdicts(
     engine: Engine,
-    rubric: Rubric,
+    judge: Judge,
     answers: Sequence[Sequence[Case]],
     credits: Mapping[Key, float],
     warnings: Warnings,
 ) -> list[Labelled]:
-    """Ask in the batches that scoring uses, so that its verdicts are found in the cache."""
+    """The judge asks as in scoring, and in the same batches, so that the cache has the verdicts."""
     asked = [
-        (task, [cases[index] for index in indices])
+        [
+            cases[index]
+            for _, indices in batches(cases, judge.rubric)
+            if any(cases[index].judgment.key in credits for index in indices)
+            for index in indices
+        ]
         for cases in answers
-        for task, indices in batches(cases, rubric)
-        if any(cases[index].judgment.key in credits for index in indices)
     ]
-    found, failures = [], []
-    for (_, cases), outcome in zip(asked, engine.answer([a[0] for a in asked]), strict=True):
-        for case, result in zip(cases, outcome, strict=True):
-            if (credit := credits.get(case.judgment.key)) is None:
-                continue
-            if isinstance(result, Failure):
-                failures.append(result.reason)
-            else:
-                found.append(Labelled(case, credit, result))
+    numbered, found, failures = _Numbered(engine), {}, []
+    judgments = ask([judge.ask(cases) for cases in asked if cases], numbered)
+    for case, judgment in zip(chain.from_iterable(asked), judgments, strict=True):
+        if (credit := credits.get(judgment.key)) is None:
+            continue
+        if judgment.label is None:
+            failures.append(judgment.reason)
+        elif verdict := numbered.verdicts.get(judgment.rater):
+            # The judge may have the last word on the label.
+            verdict = verdict.model_copy(update={"label": judgment.label})
+            found[judgment.key] = Labelled(case, credit, verdict)
     if len(failures) > _MOST_FAILED * len(found):
         raise EngineError(f"Not all verdicts are in; run it again. ({failures[0]})")
     if failures:
         warnings.add(f"{count(len(failures), 'label')} left out, with no verdict: {failures[0]}")
-    return found
+    return [*found.values()]
 
 
 def gain(before: Sequence[Labelled], after: Mapping[Key, str], rubric: Rubric) -> Fit:

@@ -8,6 +8,7 @@ from pydantic import Field
 from nuggetjudge.records.base import Record
 from nuggetjudge.records.head import Gain, HeadFile
 from nuggetjudge.records.rubric import Rubric
+from nuggetjudge.records.tasks import Usage
 
 FORMAT_VERSION = 2
 """Version 1 holds heads only."""
@@ -61,3 +62,5 @@ class Fit(Gain):
     weights: dict[str, float] = {}
     thresholds: dict[str, float] = {}
     examples: int = 0
+    usage: Usage = Usage()
+    """Of the whole fitting, all judges together."""

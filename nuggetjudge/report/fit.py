@@ -4,6 +4,7 @@ from collections.abc import Mapping
 
 from nuggetjudge.records.errors import count
 from nuggetjudge.records.fit import Fit
+from nuggetjudge.report.leaderboard import usage_line
 from nuggetjudge.report.terminal import statistic, table
 
 
@@ -22,6 +23,8 @@ def fit_lines(results: Mapping[str, Fit], out: str) -> list[str]:
         for name, found in results.items()
     ]
     lines = [*table(header, rows), "", "All on held-out topics, with 95% intervals."]
+    if (usage := next(iter(results.values())).usage).calls:
+        lines.append(usage_line(usage))
     flag = f"--head {out}"
     for name, found in results.items():
         if found.thresholds:

@@ -374,6 +374,22 @@ def test_a_users_judge_reads_the_whole_answer_or_fails(server):
     assert [request.text for request in server.requests] == [LONG]
 
 
+def test_a_rubrics_examples_and_what_it_shows_reach_the_prompt(server):
+    more = "shows: [contexts, reference]\nexamples: [{item: Go away., label: none, reason: Curt.}]"
+    Path("tone.yaml").write_text(TONE + more)
+    row = {"topic_id": "t", "query": "Why?", "answer": "Gladly."}
+    row |= {"contexts": ["A page."], "reference": "Because."}
+    score(row, judge="tone.yaml", only="tone", model="openai/standin", api_base=server.url)
+    (request,) = server.requests
+    example = '{"answer": "Go away.", "reason": "Curt.", "label": "none"}'
+    assert example in request.body["messages"][0]["content"]
+    assert [*request.material.items()][:-1] == [
+        ("contexts", "A page."),
+        ("reference", "Because."),
+        ("answer", "Gladly."),
+    ]
+
+
 def test_a_failed_window_is_not_read_as_absence(server):
     server.behave = lambda r: Say("?") if "needle" in r.text else Say(r.verdicts("none"))
     assert statuses(ask(server, text=LONG, context_tokens=4096)) == ["failed"] * 3
