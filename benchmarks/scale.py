@@ -6,7 +6,6 @@ import time
 from pathlib import Path
 
 from benchmarks.common import ASSIGNMENTS, report, timed
-from nuggetjudge import Scorer, score
 from tests.helpers import COMMAND, read_jsonl
 
 OPTIONS = {"nuggets": ASSIGNMENTS, "model": "lexical"}
@@ -39,6 +38,8 @@ def growth(folder: Path) -> None:
 
 
 def one_a_call() -> None:
+    from nuggetjudge import Scorer, score
+
     score(answers(0)[:21], **OPTIONS)  # So that neither pays for the imports.
     batch, calls, scorer = answers(1), answers(2), Scorer(**OPTIONS)
     start = time.process_time()
@@ -51,6 +52,7 @@ def one_a_call() -> None:
 
 
 if __name__ == "__main__":
-    one_a_call()
+    # First, since a child's peak memory is counted from its parent's.
     with tempfile.TemporaryDirectory() as scratch:
         growth(Path(scratch))
+    one_a_call()

@@ -117,11 +117,12 @@ def _with_readings(
     for pair, checked in zip(pairs, checks, strict=True):
         gating = {check.measure: check for check in checked.gating}
         fallen = {check.measure: check for check in checked.others if check.outcome == "failed"}
+        tolerated = {c.measure: c for c in checked.others if margin and c.outcome == "passed"}
         failed = any(check.outcome == "failed" for check in checked.gating)
         differences = []
         for found in pair.differences:
             found = found.model_copy(update={"p_corrected": next(corrected)})
-            check = gating.get(found.measure) or fallen.get(found.measure)
+            check = (tolerated | fallen | gating).get(found.measure)
             text = reading(found, by_name[found.measure], check, margin or 0, failed)
             differences.append(found.model_copy(update={"reading": text}))
         worse = {d.measure for d in differences if d.reading == "worse"}

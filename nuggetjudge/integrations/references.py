@@ -53,8 +53,8 @@ class References:
             for topic, question in _questions(fields).items()
         }
 
-    def inputs(self, sample: Sample, warnings: Warnings) -> Inputs:
-        answer = sample.answer(warnings)
+    def inputs(self, sample: Sample, search_tools: Sequence[str], warnings: Warnings) -> Inputs:
+        answer = sample.answer(warnings, search_tools)
         if not sample.has_topic and (topic := self._topic_by_question.get(answer.query)):
             answer = answer.model_copy(update={"topic": topic})
         fields: Fields = {"passages": {}}

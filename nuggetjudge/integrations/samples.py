@@ -1,10 +1,11 @@
 """One answer with its references, as a harness holds them. No cell is ever taken for a path."""
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from typing import Any, Self
 
-from nuggetjudge.data.answers.reading import parse_answer, read_answers
+from nuggetjudge.data.answers.reading import one_answer
+from nuggetjudge.data.answers.row import parse_answer
 from nuggetjudge.data.io.fields import DOCID, QUERY, TOPIC, Names, Row, describe, unpacked
 from nuggetjudge.records.errors import InputError, Warnings, some
 from nuggetjudge.records.inputs import Answer
@@ -49,22 +50,21 @@ class Sample:
     """The harness's own reference, whose kind the measures decide."""
     id: str = ""
     """Stands for the topic where no column has it."""
-    record: Mapping[str, Any] | None = None
-    """A line of a run file, which is read instead of `text`."""
+    record: object = None
+    """A text, row or log as a run file holds it, which is read instead of `text`."""
 
     @classmethod
     def of(
         cls, answer: object, cells: Mapping[str, Any], where: str, names: Mapping[str, Names]
     ) -> Self:
-        """From a text or a line of a run file, and further fields."""
-        if not isinstance(answer, str | Mapping):
+        """From what a run file holds of one answer, and further fields."""
+        if not isinstance(answer, str | Mapping | list | tuple):
             raise InputError(f"expected a text or a dict, found {describe(answer)}", where=where)
-        fields = {**({"answer": answer} if isinstance(answer, str) else answer), **cells}
-        record = {name: value for name, value in fields.items() if name not in _REFERENCES}
-        usual = {
-            field: found for field, found in _IN_A_RUN.items() if names[field] == _COLUMNS[field]
-        }
-        return cls("", Row(fields, where), {**names, **usual}, record=record)
+        fields = {**(answer if isinstance(answer, Mapping) else {}), **cells}
+        if isinstance(answer, Mapping):
+            answer = {name: value for name, value in answer.items() if name not in _REFERENCES}
+        usual = {name: only for name, only in _IN_A_RUN.items() if names[name] == _COLUMNS[name]}
+        return cls("", Row(fields, where), {**names, **usual}, record=answer)
 
     def cell(self, field: str) -> Any:
         return self.row.get(self.names[field])
@@ -73,28 +73,22 @@ class Sample:
     def has_topic(self) -> bool:
         return self.row.optional_id(self.names["topic_id"]) is not None
 
-    def answer(self, warnings: Warnings) -> Answer:
-        topic = self.row.optional_id(self.names["topic_id"]) or self.id or "sample"
-        fields = {"query": self.row.text(self.names["query"]) or self.prompt.strip()}
-        fields |= {name: self.cell(name) for name in ("contexts", "reference")}
-        given = {
-            name: value for name, value in fields.items() if value is not None and len(str(value))
-        }
+    def answer(self, warnings: Warnings, search_tools: Sequence[str] = ()) -> Answer:
+        topic = self.row.optional_id(self.names["topic_id"]) or self.id
+        query = self.row.text(self.names["query"]) or self.prompt.strip()
+        reference = self.cell("reference")  # A list there is one of gold answers.
+        fields: dict[str, Any] = {"query": query or None, "contexts": self.cell("contexts")}
+        fields["reference"] = reference if isinstance(reference, str) else None
         if self.record is not None:
-            answers = read_answers([given | {"topic_id": topic} | {**self.record}], warnings)
-            if len(answers) > 1:
-                raise InputError(
-                    "it holds several answers", where=self.row.where, fix="Use `score`"
-                )
-            return answers[0]
-        if not isinstance(given.get("reference"), str):  # Such as a list of gold answers.
-            given.pop("reference", None)
-        row = Row({"topic_id": topic, "answer": self.text, **given}, self.row.where)
+            fields |= {"topic_id": topic or None, "search_tools": search_tools}
+            return one_answer(self.record, warnings, **fields)
+        blank = one_answer("", warnings, topic_id=topic or "sample", **fields)
+        row = Row({"topic_id": blank.topic, "answer": self.text}, self.row.where)
         try:
-            return parse_answer(row, "run", warnings)
+            said = parse_answer(row, "run", warnings)
         except InputError:  # It only looks like JSON. What a model writes must stop nothing.
-            row = Row({**row.values, "answer": ""}, row.where)
-            return parse_answer(row, "run", warnings).model_copy(update={"text": self.text.strip()})
+            return blank.model_copy(update={"text": self.text.strip()})
+        return said.model_copy(update={name: getattr(blank, name) for name in fields})
 
     def records(self, kind: str, cell: object, topic: str) -> list[dict[str, Any]]:
         """A cell as the records that the reader of this kind of reference takes."""

@@ -103,7 +103,7 @@ class Scorer:
 
     def __call__(
         self,
-        answer: str | Mapping[str, Any],
+        answer: str | Mapping[str, Any] | Sequence[Any],
         /,
         *,
         query: str | None = None,
@@ -116,7 +116,7 @@ class Scorer:
         answer_type: str | None = None,
         rubric: Sequence[Any] | None = None,
     ) -> AnswerResult:
-        """Score a text, or a dict as a line of a run file holds it: a row, a response or a log."""
+        """Score a text, chat messages, or a line of a run file: a row, a response or a log."""
         given = {"query": query, "topic_id": topic_id, "contexts": contexts, "reference": reference}
         given |= {"nuggets": nuggets, "passages": passages, "rubric": rubric}
         given |= {"gold": gold, "answer_type": answer_type}
@@ -168,7 +168,7 @@ class Scorer:
 
     def _plan(self, sample: Sample) -> tuple[Inputs, list[Judge], Warnings]:
         warnings = Unlogged()
-        inputs = self._references.inputs(sample, warnings)
+        inputs = self._references.inputs(sample, self._options.search_tools, warnings)
         inputs = with_pages(inputs, self._options, self._cache, warnings, dry_run=False)
         judges, skipped = [], []
         for judge in self._judges:

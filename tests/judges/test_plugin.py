@@ -26,7 +26,7 @@ def site(tmp_path_factory):
 
 @pytest.fixture(autouse=True)
 def installed(site, monkeypatch):
-    monkeypatch.setenv("PYTHONPATH", str(shutil.copytree(site, "site").resolve()), os.pathsep)
+    monkeypatch.setenv("PYTHONPATH", str(Path(shutil.copytree(site, "site")).resolve()), os.pathsep)
     second = {"focused": "Planets also spin.", "rambling": "I like soup."}
     rows = [
         {"run_id": run, "topic_id": n, "query": "Why do planets orbit?", "answer": answer}
