@@ -5,7 +5,7 @@ from collections.abc import Mapping, Sequence
 from contextlib import suppress
 from pathlib import Path
 
-from nuggetjudge.data.io.files import write_files
+from nuggetjudge.data.io.writing import write_files
 from nuggetjudge.data.output import read_json
 from nuggetjudge.engines.base import Engine
 from nuggetjudge.judges.base import Judge

@@ -42,8 +42,7 @@ class TrecDeepLearning(ItemStudy):
             yield LabelledAnswer([Case(blank, text)], [human])
 
     def rounds(self, judge: Judge, answer: LabelledAnswer) -> Rounds:
-        assert isinstance(judge, RelevanceJudge)
-        return judge.grade(answer.cases, BEST_GRADE)
+        return RelevanceJudge(judge.rubric, judge.engine).grade(answer.cases, BEST_GRADE)
 
     def figures(self, labels: LabelSet) -> dict[str, Statistic]:
         pairs = self.analysis.pairs(labels).values()

@@ -50,7 +50,8 @@ class _Graph:
             return self.op("MatMulNBits", *blocks, accuracy_level=4, domain=_RUNTIME, **shape)
         whole, scale = _quantised(matrix)
         peak = self.op("ReduceMax", self.op("Abs", x), np.array([-1]))  # A scale for each token.
-        inputs = (self.op("Div", x, peak), whole.T.astype(np.int8), scale)
+        zeros = np.zeros(len(matrix), np.int8)  # onnxruntime 1.23 aborts without a zero point.
+        inputs = (self.op("Div", x, peak), whole.T.astype(np.int8), scale, zeros)
         product = self.op("DynamicQuantizeMatMul", *inputs, domain=_RUNTIME)
         return self.op("Add", self.op("Mul", product, peak), bias)
 
