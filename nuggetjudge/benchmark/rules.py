@@ -3,7 +3,6 @@
 import re
 from collections import Counter
 from collections.abc import Collection, Iterable, Sequence
-from typing import Any
 
 from nuggetjudge.benchmark.copying import with_copied_shares
 from nuggetjudge.data.io.rows import Source
@@ -119,10 +118,3 @@ def _shortened(text: str, limit: int | None) -> str:
         middle = (low + high + 1) // 2
         low, high = (middle, high) if _length(text[:middle]) <= limit else (low, middle - 1)
     return text[:low].strip()
-
-
-def why_unranked(means: Any, limits: Any) -> str | None:  # Transitional: to be removed.
-    from nuggetjudge.benchmark import limits as found
-    from nuggetjudge.judges.support import SupportJudge
-
-    return found.why_unranked(means, SupportJudge.measures, limits)

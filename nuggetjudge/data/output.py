@@ -4,7 +4,7 @@ import json
 import sys
 from collections.abc import Iterable, Iterator
 from pathlib import Path
-from typing import Any, NamedTuple, TypeVar
+from typing import NamedTuple, TypeVar
 
 from pydantic import BaseModel, ValidationError
 
@@ -121,14 +121,3 @@ def score_rows(path: Path) -> Iterator[ScoreRow]:
                 yield ScoreRow(sys.intern(run), sys.intern(topic), sys.intern(name), float(value))
             except ValueError:
                 raise InputError("it is not as nuggetjudge wrote it", where=str(path)) from None
-
-
-def read_score_rows(path: Path) -> list[ScoreRow]:  # Transitional: to be removed.
-    return list(score_rows(path))
-
-
-def write_output(folder: Path, *parts: Any) -> None:  # Transitional: to be removed.
-    from importlib import import_module
-
-    scores = import_module("nuggetjudge.results.scores").Scores
-    scores(parts[0], parts[2], parts[1], parts[3], parts[5]).save(folder)

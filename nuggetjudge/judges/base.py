@@ -99,9 +99,6 @@ class Judge:
     def __init_subclass__(cls) -> None:
         if "name" in vars(cls) and not cls.measures:
             cls.measures = (mean_credit(cls.name),)
-        # Transitional: to be removed.
-        cls.lower_is_better = tuple(m.name for m in cls.measures if m.better == "lower")
-        cls.linear = bool(cls.measures) and cls.measures[0].linear
 
     # What it needs
 
@@ -283,19 +280,6 @@ class Judge:
         nearest = min(credits, key=lambda label: abs(credits[label] - float(number)))
         label = value if isinstance(value, str) else nearest
         return blank.labelled(label, float(number), self.decided_by or "", reason=reason)
-
-    # Transitional: to be removed.
-    def batches(self, cases: Sequence[Case]) -> list[asking.Batch]:
-        return asking.batches(cases, self.rubric)
-
-    lower_is_better: tuple[str, ...] = ()
-    linear = False
-
-    def limits(self, measure: str) -> tuple[float, float]:
-        return next((m.limits for m in self.measures if m.name == measure), (0, 1000000))
-
-    def why_absent(self, measure: str) -> str | None:
-        return next((m.absent for m in self.measures if m.name == measure), None)
 
 
 def mean_credit(name: str) -> Measure:

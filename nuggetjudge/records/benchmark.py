@@ -80,23 +80,6 @@ class Benchmark(_WithOptions, _Strict):
             raise ValueError("max_copied needs passages among the references")
         return self
 
-    # Transitional: to be removed.
-    @property
-    def fetch(self) -> bool:
-        return bool(self.options.get("fetch"))
-
-    @property
-    def cascade(self) -> Any:
-        return self.options.get("cascade")
-
-    @property
-    def context_tokens(self) -> Any:
-        return self.options.get("context_tokens")
-
-    @property
-    def search_tools(self) -> Any:
-        return self.options.get("search_tools", ())
-
 
 class Settings(_WithOptions):
     """`settings.json`: the options of a scoring that a benchmark would pin, with paths as given."""

@@ -147,16 +147,3 @@ class Scores:
             for standing in self.summary.leaderboard
         ]
         return "\n".join([f"Scores by {self.summary.ranked_by}, {self.summary.counts}", *rows])
-
-    # Transitional: to be removed.
-    @property
-    def _rows(self) -> Sequence[ScoreRow]:
-        return self.rows
-
-    @property
-    def _inputs(self) -> Inputs:
-        return self.inputs
-
-    @property
-    def _settings(self) -> Settings | None:
-        return self.settings

@@ -3,10 +3,8 @@
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Iterator, Sequence
 from statistics import fmean
-from typing import Any
 
 from nuggetjudge.data.output import ScoreRow
-from nuggetjudge.judges import unjudged
 from nuggetjudge.judges.base import Judge, Judged
 from nuggetjudge.judges.unjudged import AnswerScores, has_verdict, was_asked
 from nuggetjudge.records.inputs import Answer, Inputs
@@ -112,33 +110,3 @@ def run_mean(
 def count_statuses(judgments: Iterable[Judgment]) -> dict[Status, int]:
     counts = Counter(judgment.status for judgment in judgments)
     return {status: counts[status] for status in STATUSES}
-
-
-# Transitional: to be removed.
-interval = mean_interval
-
-
-def by_answer(judgments: Iterable[Judgment]) -> dict[tuple[str, str], list[Judgment]]:
-    grouped = defaultdict(list)
-    for judgment in judgments:
-        grouped[judgment.run or "", judgment.topic].append(judgment)
-    return grouped
-
-
-def judgments_of(judge: Judge, answer: Answer, grouped: Any, inputs: Inputs) -> Any:
-    items = (
-        {c.judgment.item for c in judge.cases(answer, inputs)} if grouped["", answer.topic] else ()
-    )
-    return grouped[answer.run, answer.topic] + [
-        j for j in grouped["", answer.topic] if j.item in items
-    ]
-
-
-def answer_scores(judge: Judge, answer: Answer, found: Any, inputs: Inputs, policy: Policy) -> Any:
-    judged = defaultdict(list)
-    for judgment in found:
-        judged[judgment.judge].append(judgment)
-    return judge.answer_scores(answer, inputs, judged, policy)
-
-
-nothing_judged = unjudged.nothing_judged

@@ -18,8 +18,6 @@ from nuggetjudge.results.folder import check_output
 from nuggetjudge.results.scores import Scores
 from nuggetjudge.scoring.scorer import score_runs
 
-__all__ = ["ascore", "check_output", "score", "validate"]
-
 
 @public(ScoreOptions)
 def score(options: ScoreOptions) -> Scores:

@@ -104,8 +104,10 @@ def warn_of_means(
     inputs: Inputs,
     warnings: Warnings,
 ) -> None:
-    """A gap in a measure that the terminal does not show is a minor one."""
+    """A gap in a measure that the terminal does not show is minor."""
+    before = len(warnings)
     judge.warn(means, warnings)
+    explained = len(warnings) > before
     headline = {*judge.headline_for(inputs)}
     expected = [measure.name for measure in judge.measures_for(inputs) if not measure.optional]
     left_out, short = defaultdict(list), []
@@ -124,5 +126,5 @@ def warn_of_means(
         warnings.add(
             f"{judge.name}: for {some(runs)}, the means of {some(measures, 2)} are over fewer than "
             f"{topics} topics; the other topics have no judged item that the measure counts.",
-            minor=headline.isdisjoint(measures),
+            minor=explained or headline.isdisjoint(measures),
         )

@@ -1,11 +1,9 @@
 """Decide which judges run, and on which topics."""
 
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
-from pathlib import Path
 
 from nuggetjudge.engines.base import Engine
-from nuggetjudge.judges import registry
 from nuggetjudge.judges.base import Judge, Rounds, Traits
 from nuggetjudge.judges.survey import answer_at, survey
 from nuggetjudge.records.errors import InputError, Warnings, count, log, some
@@ -130,10 +128,3 @@ def _no_match(what: str, theirs: set[str], answered: set[str]) -> InputError:
         f"no topic id of the answers ({some(answered)}) matches one of {what} ({some(theirs)})",
         fix="Use the same ids in both",
     )
-
-
-# Transitional: to be removed.
-def load_judges(
-    files: Mapping[str, Path | str], warnings: Warnings, llm: bool = True
-) -> list[Judge]:
-    return registry.load_judges(files, warnings, Traits(llm=llm))

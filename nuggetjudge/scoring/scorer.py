@@ -2,7 +2,6 @@
 
 from collections.abc import Sequence
 from dataclasses import replace
-from typing import Any
 
 from nuggetjudge.benchmark.rules import made_fair
 from nuggetjudge.benchmark.settings import settings_of
@@ -11,7 +10,7 @@ from nuggetjudge.data.io.rows import Source
 from nuggetjudge.engines import LOCAL, make_engine
 from nuggetjudge.engines.base import Engine
 from nuggetjudge.engines.cache import cache_root
-from nuggetjudge.judges.base import Judge, Rounds
+from nuggetjudge.judges.base import Judge
 from nuggetjudge.judges.inputs import inputs_for
 from nuggetjudge.judges.registry import load_judges
 from nuggetjudge.options.score import ScoringOptions
@@ -26,7 +25,7 @@ from nuggetjudge.scoring.cautions import warn_of_own_references
 from nuggetjudge.scoring.judging import estimated, judged_answers
 from nuggetjudge.scoring.leaderboard import Leaderboard
 from nuggetjudge.scoring.pages import with_pages
-from nuggetjudge.scoring.plan import Assignment, plan, traits_of
+from nuggetjudge.scoring.plan import plan, traits_of
 from nuggetjudge.scoring.signature import signature_of
 from nuggetjudge.scoring.trust import CalibrationStore
 
@@ -107,13 +106,3 @@ def _inputs(
     for judge in judges:
         inputs = judge.prepare(inputs, options, root, warnings)
     return inputs
-
-
-# Transitional: to be removed.
-def rounds(assignments: Sequence[Assignment], inputs: Inputs) -> list[Rounds]:
-    return [work for assignment in assignments for work in assignment.rounds(inputs)]
-
-
-def score_request(runs: Source, request: Any, dry_run: bool = False, engine: Any = None) -> Scores:
-    options = request.model_of()
-    return score_runs(runs, options, benchmark=request.benchmark, engine=engine, dry_run=dry_run)

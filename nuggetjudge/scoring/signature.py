@@ -38,13 +38,3 @@ def signature_of(
     if inputs.limits:
         fields["benchmark"] = digest(inputs.limits.model_dump(exclude_none=True), 6)
     return Signature(judge.name, fields)
-
-
-# Transitional: to be removed.
-def signature(assignment, engine, inputs, policy, judgments):  # type: ignore[no-untyped-def]
-    flags = {flag for judgment in judgments for flag in judgment.flags}
-    return str(signature_of(assignment.judge, assignment.topics, engine, inputs, policy, flags))
-
-
-def signature_line(judge: str, fields: dict[str, str]) -> str:
-    return str(Signature(judge, fields))

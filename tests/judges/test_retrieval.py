@@ -54,7 +54,7 @@ def run_file(name, lists, tag=None):
 
 
 def values(result, run=None):
-    return {(r.topic, r.measure): r.value for r in result._rows if run in (None, r.run)}
+    return {(r.topic, r.measure): r.value for r in result.rows if run in (None, r.run)}
 
 
 @pytest.mark.parametrize(

@@ -1,5 +1,0 @@
-"""Transitional: to be removed."""
-
-from typing import Any
-
-ScoreOptions = Any
