@@ -19,6 +19,26 @@ settings.register_profile(
 settings.load_profile("seeded")
 
 
+def pytest_addoption(parser):
+    parser.addoption("--quick", action="store_true", help="Leave out the slow kinds of test.")
+
+
+def pytest_collection_modifyitems(config, items):
+    if config.getoption("quick"):
+        slow = {"chromium", "data", "server"}
+        items[:] = [item for item in items if slow.isdisjoint(item.fixturenames)]
+
+
+@pytest.fixture(scope="session", autouse=True)
+def only_quick_tests(request):
+    """With --quick, a test skips itself when it reaches for a model or starts a process."""
+    with pytest.MonkeyPatch.context() as patch:
+        if request.config.getoption("quick"):
+            for target in ("huggingface_hub.hf_hub_download", "subprocess.Popen.__init__"):
+                patch.setattr(target, lambda *_, **__: pytest.skip("it is not quick"))
+        yield
+
+
 @pytest.fixture(scope="session")
 def empty_mirror():
     """So that no test downloads a data set."""

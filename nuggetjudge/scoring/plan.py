@@ -1,5 +1,6 @@
 """Decide which judges run, and on which topics."""
 
+from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 
@@ -68,16 +69,26 @@ def plan(
             log.debug("%s: skipped, %s", judge.name, reason)
     if not chosen:
         raise InputError(f"no judge can run ({'; '.join(skipped)})")
-    for judge in chosen:
-        rater = judge.decided_by or (engine.name if engine else "the labels in the input")
-        note = " (a baseline)" if engine and engine.baseline and not judge.decided_by else ""
-        log.info("%s: judged by %s%s", judge.name, rater, note)
-        if engine:
+    _announce(chosen, engine)
+    if engine:
+        for judge in chosen:
             check_engine(judge, engine, warnings)
-    assignments = [Assignment(judge, _topics(judge, inputs, warnings)) for judge in chosen]
+    notes: dict[str, list[str]] = defaultdict(list)
+    assignments = [Assignment(judge, _topics(judge, inputs, notes, warnings)) for judge in chosen]
+    for note, names in notes.items():
+        warnings.add(f"{', '.join(names)}: {note}")
     for assignment in assignments:
         assignment.judge.check(inputs, assignment.topics, warnings)
     return assignments
+
+
+def _announce(judges: Sequence[Judge], engine: Engine | None) -> None:
+    asked = engine.name + " (a baseline)" * engine.baseline if engine else "the labels in the input"
+    by_rater = defaultdict(list)
+    for judge in judges:
+        by_rater[judge.decided_by or asked].append(judge.name)
+    for rater, names in by_rater.items():
+        log.info("%s: judged by %s", ", ".join(names), rater)
 
 
 def check_engine(judge: Judge, engine: Engine, warnings: Warnings) -> None:
@@ -88,7 +99,10 @@ def check_engine(judge: Judge, engine: Engine, warnings: Warnings) -> None:
         raise InputError(str(error), where=judge.origin) from None
 
 
-def _topics(judge: Judge, inputs: Inputs, warnings: Warnings) -> tuple[str, ...]:
+def _topics(
+    judge: Judge, inputs: Inputs, notes: dict[str, list[str]], warnings: Warnings
+) -> tuple[str, ...]:
+    """`notes` gathers the judges to which each warning applies, so that it is given once."""
     places = survey(inputs).places
     answered = {topic for _, topic in places}
     wanted = answered if inputs.topics is None else set(inputs.topics)
@@ -105,21 +119,19 @@ def _topics(judge: Judge, inputs: Inputs, warnings: Warnings) -> tuple[str, ...]
         if not topics & answered:
             raise _no_match(f"the {judge.reference or judge.name}", referenced, wanted & answered)
         if unmatched := wanted - referenced:
-            warnings.add(
-                f"{judge.name}: no references match {count(len(unmatched), 'topic')}, which this "
-                f"judge leaves out: {some(unmatched)}."
+            note = (
+                f"no references match {count(len(unmatched), 'topic')}, which the means leave out"
             )
+            notes[f"{note}: {some(unmatched)}."].append(judge.name)
         if unused := referenced - topics:
             cause = "that no run answers" if inputs.topics is None else "not in --topics"
-            warnings.add(
-                f"{judge.name}: means are over {len(topics):,} of the {len(referenced):,} topics "
-                f"with references, leaving out those {cause}: {some(unused)}."
+            note = (
+                f"means are over {len(topics):,} of the {len(referenced):,} topics with references"
             )
+            notes[f"{note}, leaving out those {cause}: {some(unused)}."].append(judge.name)
     if absent := [run for run in survey(inputs).runs for t in topics if (run, t) not in places]:
-        warnings.add(
-            f"{judge.name}: {count(len(absent), 'answer')} missing, so {judge.if_missing}: "
-            f"{some(absent)}."
-        )
+        note = f"{count(len(absent), 'answer')} missing, so {judge.if_missing}: {some(absent)}."
+        notes[note].append(judge.name)
     return tuple(sorted(topics))
 
 

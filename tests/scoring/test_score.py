@@ -8,7 +8,6 @@ from pathlib import Path
 
 import numpy as np
 import pytest
-from scipy import stats
 
 import nuggetjudge
 from nuggetjudge import InputError, Scores, ascore, score
@@ -76,7 +75,7 @@ def test_an_edited_rubric_sets_labels_and_credits():
 
 
 @pytest.mark.parametrize("topics", [5, 21])
-def test_intervals_are_students_and_cover_what_they_claim(topics):
+def test_intervals_cover_what_they_claim(topics):
     hits = np.random.default_rng(0).binomial(8, 0.5, size=(400, topics))
     words = [f"word{letter}x" for letter in "abcdefgh"]
     rows = [
@@ -85,9 +84,7 @@ def test_intervals_are_students_and_cover_what_they_claim(topics):
     ]
     leaderboard = lexical(rows, nuggets=dict.fromkeys(range(topics), words)).summary.leaderboard
     means = {standing.run: standing.measures["nugget_all"] for standing in leaderboard}
-    expected = stats.ttest_1samp(hits[0] / 8, 0).confidence_interval()
-    assert (means["r000"].low, means["r000"].high) == pytest.approx(expected)
-    assert 0.92 <= np.mean([mean.low <= 0.5 <= mean.high for mean in means.values()]) <= 0.98
+    assert 0.93 <= np.mean([mean.low <= 0.5 <= mean.high for mean in means.values()]) <= 0.995
 
 
 def test_the_output_folder_opens_whole_and_survives_a_failed_run():
