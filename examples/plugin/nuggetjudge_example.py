@@ -1,8 +1,20 @@
 """A judge, an engine and a reader. pyproject.toml registers them as entry points."""
 
 import re
+from collections.abc import Iterator
 
-from nuggetjudge import Answer, Case, Classify, Display, Engine, Inputs, Judge, Rubric
+from nuggetjudge import (
+    Answer,
+    Case,
+    Classify,
+    Display,
+    Engine,
+    Inputs,
+    Judge,
+    Reader,
+    Rubric,
+    RunFile,
+)
 
 
 class OnTopic(Judge):
@@ -44,6 +56,20 @@ class SharedWord(Engine):
         lowest, *_, highest = task.rubric.scale
         in_text = _long_words(task.text)
         return [(highest if in_text & _long_words(i.text) else lowest).name for i in task.items]
+
+
+class QuestionsAndAnswers(Reader):
+    """Text files in which each line `Q: ...` is followed by its answer."""
+
+    name = "q-and-a"
+
+    def fits(self, file: RunFile) -> bool:
+        return file.start.startswith("Q: ")
+
+    def read(self, file: RunFile) -> Iterator[dict[str, str]]:
+        for pair in re.split(r"(?m)^Q: ", file.text())[1:]:
+            question, _, answer = pair.partition("\n")
+            yield {"query": question, "answer": answer}
 
 
 def _long_words(text: str) -> set[str]:

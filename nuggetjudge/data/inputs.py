@@ -4,6 +4,7 @@ from collections import defaultdict
 from collections.abc import Callable, Mapping, Sequence
 from pathlib import Path
 
+from nuggetjudge.data.answers import corrections
 from nuggetjudge.data.answers.notes import Notes
 from nuggetjudge.data.answers.prose import citable_ids, with_sentences
 from nuggetjudge.data.answers.ranked import GRADED_DEPTH, SHOWN_DEPTH, read_runs, trimmed
@@ -85,7 +86,12 @@ def read_inputs(
     finished: Spool[Answer] = Spool()
     notes = Notes(warnings)
     for answer in answers:
-        finished.append(answer := with_sentences(answer, found.get(answer.topic, {}), headings))
+        in_text, known_passages = answer.sentences is None, found.get(answer.topic, {})
+        answer = with_sentences(answer, known_passages, headings)
+        cited_passages = (known_passages.get(citation.docid) for citation in answer.citations)
+        if in_text and any(passage and not passage.text for passage in cited_passages):
+            answer = corrections.corrected(answer, corrections.EMPTY_PASSAGES)
+        finished.append(answer)
         if answer.unread_words:
             remark = "with code blocks, formulas or comments, which are in no sentence"
             place = f"{answer.run} on {answer.topic} ({count(answer.unread_words, 'word')})"

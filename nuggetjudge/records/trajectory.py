@@ -43,6 +43,8 @@ class Step(Record):
     """What was opened, what was answered, or another tool's arguments."""
     documents: tuple[Document, ...] | None = None
     """None where the log does not say what came back. Their text is dropped once it is analysed."""
+    summary: str = ""
+    """What a search said about its hits together. It is dropped with their text."""
     ran: bool = True
     """False for a call that the agent wrote and that was never run."""
     candidates: tuple[Action, ...] = ()
@@ -54,6 +56,11 @@ class Step(Record):
     traced: bool = False
     """The origin of every word is known."""
     novelty: float | None = None
+
+    @property
+    def retrieved(self) -> tuple[Document, ...]:
+        """All that came back, with the summary first."""
+        return *([Document(text=self.summary)] if self.summary else ()), *(self.documents or ())
 
 
 class Trajectory(Record):

@@ -60,3 +60,14 @@ def test_one_that_raises_is_named_and_earlier_results_stay():
     message = " ".join(cli(*SCORE, status=2).split())
     assert "nuggetjudge_example:OnTopic" in message and "AttributeError" in message
     assert Path("out/scores.tsv").read_text() == before
+
+
+def test_its_reader_reads_a_new_format_and_is_named_when_it_raises():
+    Path("pairs.txt").write_text("Q: Why do tides rise?\nThe Moon pulls.\nQ: Who?\nNewton.\n")
+    shown = cli("read", "pairs.txt")
+    assert "run pairs, topic Why do tides rise?" in shown and "2 answers" in shown
+    module = Path("site/nuggetjudge_example.py")
+    module.write_text(module.read_text().replace("file.text()", "file.txt()"))
+    message = " ".join(cli("read", "pairs.txt", status=2).split())
+    assert "pairs.txt, read by the plug-in nuggetjudge_example:QuestionsAndAnswers" in message
+    assert "AttributeError" in message

@@ -3,11 +3,13 @@
 import re
 from collections import Counter
 from collections.abc import Iterator, Mapping, Sequence
+from contextlib import suppress
 from numbers import Real
 from typing import Any
 
 from nuggetjudge.data.answers.logs.values import content, decoded, spelt, text
 from nuggetjudge.data.io.fields import DOCID, Names, as_plain, is_missing, matching_keys, unpacked
+from nuggetjudge.data.io.python_text import python_value
 from nuggetjudge.records.inputs import Passage
 from nuggetjudge.text.urls import is_url
 
@@ -24,6 +26,8 @@ _AROUND = ("node", "kwargs", "document", "payload", "_source", "metadata", "meta
 """Objects within a document whose fields are the document's."""
 _LISTS: Names = ("contexts", "documents", "docs", "passages", "chunks", "results", "matches")
 _BROKEN = re.compile(r"""\s*(?:\[\s*(?:["'{\[](?!\d)|[A-Za-z]\w*\()|\{\s*["'])""")
+_OTHER_LIST = re.compile(r"(?s)\s*(?:(?P<array>array\(\[.*\))|\[\s*“.*”\s*\])\s*")
+"""NumPy's, or one typed in a program that curls the quotation marks."""
 _NUMBERED = re.compile(r"(?im)^[ \t]*(?:\[(\d{1,3})\]:?|(?:passage|document) \[?(\d{1,3})\]?:) ?")
 _BAR = re.compile(r"(?<![ |\n-])\|(?![ |\n-])")
 _DEEPEVAL_SOURCE = re.compile(r"deepeval_source=(.*?),deepeval_context=(.*)", re.DOTALL)
@@ -60,7 +64,10 @@ def _listed(value: Any, joined_by_bars: bool) -> Any:
     value = unpacked(decoded(value) if value.startswith(('"[', '"{')) else value)
     if not isinstance(value, str):
         return value
-    if _BROKEN.match(value):
+    if quoted := _OTHER_LIST.fullmatch(value):
+        with suppress(ValueError):
+            return python_value(quoted["array"] or re.sub("[“”]", '"', value.replace('"', '\\"')))
+    if quoted or _BROKEN.match(value):
         raise Unreadable("the list is cut off or wrongly quoted")
     marks = list(_NUMBERED.finditer(value))
     numbers = [int(mark[1] or mark[2]) for mark in marks]

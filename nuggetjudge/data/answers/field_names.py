@@ -73,7 +73,7 @@ FIELDS = {
         _INPUTS,
         ("messages", "args", "text", "content", "message"),
     ),
-    "answer": Field((*ANSWER, *MORE_PREDICTIONS), _OUTPUTS, ("result", "content", "messages")),
+    "answer": Field((*ANSWER, *MORE_PREDICTIONS, "result"), _OUTPUTS, ("content", "messages")),
     "contexts": Field(_CONTEXTS, (*_OUTPUTS, *_INPUTS, *_METADATA)),
     "reference": Field(_REFERENCE, _EXPECTED, (*ANSWER, "result", "content")),
 }

@@ -120,7 +120,7 @@ def _contexts_of(
 
 
 def _retrieved(steps: Iterable[Step]) -> list[Passage]:
-    found = dict.fromkeys(d for step in steps for d in step.documents or () if d.text)
+    found = dict.fromkeys(d for step in steps for d in step.retrieved if d.text)
     return [Passage(docid=d.id, text=d.text, title=d.title, url=d.url) for d in found]
 
 

@@ -9,14 +9,14 @@ from contextlib import suppress
 from dataclasses import dataclass, field
 from functools import lru_cache
 from numbers import Integral, Real
-from typing import Any, TypeVar
+from typing import Any, Self, TypeVar
 
 from nuggetjudge.data.io.python_text import python_value
 from nuggetjudge.records.errors import InputError
 
 T = TypeVar("T")
 Names = tuple[str, ...]
-"""A field's own name, then its synonyms in order of preference."""
+"""A field's name, then its synonyms in order of preference."""
 
 TOPIC: Names = ("topic_id", "qid", "query_id", "narrative_id", "question_id", "request_id")
 ANY_TOPIC: Names = (*TOPIC, "id", "topic", "sample_id", "example_id")
@@ -25,8 +25,20 @@ RUN: Names = ("run_id", "run", "run_name", "run_tag", "system", "system_name")
 DOCID: Names = ("docid", "document_id", "passage_id", "segment_id", "pid", "docno", "id")
 
 _SURROGATE = re.compile("[\ud800-\udfff]")
+_DIGITS_MATTER = re.compile(r"0\d+|\d+\.\d*[1-9]0+")
 _OPEN_QUOTE = re.compile(r'"(?:[^"]|"")*+')
 _WHOLE_FLOAT = re.compile(r"(\d+)\.0")
+
+
+class ShownNumber(float):
+    """A number in a spreadsheet. As text it is what the sheet shows, such as 25% or 02134."""
+
+    shown: str
+
+    def __new__(cls, value: float, shown: str = "") -> Self:
+        number = super().__new__(cls, value)
+        number.shown = shown
+        return number
 
 
 @dataclass(frozen=True)
@@ -38,7 +50,7 @@ class Shape:
     """The columns by which a table's header is known."""
     pairs: tuple[str, str] | None = None
     """What the keys and values of a plain dict stand for."""
-    bare_columns: tuple[str, ...] = ()
+    headless_columns: tuple[str, ...] = ()
     """The columns of a table without a header, if there is a convention for one."""
     instead_of_id: Names = ()
     """Columns that also mark a header, in place of the first of `required`."""
@@ -106,9 +118,11 @@ class Row:
             return ""
         if isinstance(value, str):
             return (value if value.isascii() else _SURROGATE.sub("\ufffd", value)).strip()
+        if isinstance(value, ShownNumber):
+            return value.shown
         if isinstance(value, Real) and not isinstance(value, bool):
-            whole = isinstance(value, Integral) or float(value).is_integer()
-            return str(math.trunc(value)) if whole else str(value)
+            integral = isinstance(value, Integral) or float(value).is_integer()
+            return str(math.trunc(value)) if integral else str(value)
         fix = fix or "Give it as text (in a spreadsheet, format the column as text)"
         raise self.error(name, f"expected text, found {describe(value)}", fix)
 
@@ -118,13 +132,14 @@ class Row:
 
     def as_id(self, value: object, name: str) -> str:
         """An id as text. 14, 14.0 and "14" are the same id, as tables change one into another."""
-        text = self.as_text(value, name)
+        keeps_digits = isinstance(value, ShownNumber) and _DIGITS_MATTER.fullmatch(value.shown)
+        text = self.as_text(value if keeps_digits else _unformatted(value), name)
         if not text:
             raise self.error(name, "the id is empty", "Fill it in, or remove the row")
         if "\t" in text or len(text.splitlines()) > 1:
             raise self.error(name, "the id holds a tab or a line break", "Remove it")
-        whole = _WHOLE_FLOAT.fullmatch(text)
-        return whole[1] if whole else unicodedata.normalize("NFC", text)
+        integer = _WHOLE_FLOAT.fullmatch(text)
+        return integer[1] if integer else unicodedata.normalize("NFC", text)
 
     def as_cell(self, value: object, name: str) -> str:
         """An id that goes into scores.tsv, which quotes nothing."""
@@ -141,8 +156,11 @@ class Row:
     def optional_id(self, names: Names) -> str | None:
         return self.id(names) if self.text(names) else None
 
+    def _exact(self, names: Names) -> str:
+        return self.as_text(_unformatted(self.get(names)), self.key(names) or names[0])
+
     def number(self, names: Names) -> float | None:
-        if not (text := self.text(names).replace("−", "-")):
+        if not (text := self._exact(names).replace("−", "-")):
             return None
         # A decimal comma is plain unless it could mark thousands, as in 1,234.
         thousands = re.fullmatch(r"-?[1-9]\d{0,2},\d{3}", text)
@@ -154,7 +172,7 @@ class Row:
 
     def choice(self, names: Names, meanings: Mapping[str, T]) -> T | None:
         """The meaning of a value from a fixed list, or None where the field is empty."""
-        if not (text := self.text(names)):
+        if not (text := self._exact(names)):
             return None
         spelling = re.sub(r"(?<=\w)[\s-]+", "_", text.casefold()).removesuffix(".0")
         if spelling not in meanings:
@@ -172,7 +190,7 @@ class Row:
         return value
 
     def child(self, value: object, name: str, text_as: str = "") -> "Row":
-        """An object inside this one. With `text_as`, a bare string stands for that field."""
+        """An object inside this one. With `text_as`, a plain string stands for that field."""
         if text_as and isinstance(value, str):
             value = {text_as: value}
         if not isinstance(value, Mapping):
@@ -189,8 +207,8 @@ class Row:
         if not isinstance(nested, Mapping):
             return self
         nested = {key: nested[key] for key in matching_keys(tuple(nested), fields)}
-        own = {key: value for key, value in self.values.items() if not is_missing(value)}
-        return Row({**self.values, **nested, **own}, self.where, self.path)
+        outer = {key: value for key, value in self.values.items() if not is_missing(value)}
+        return Row({**self.values, **nested, **outer}, self.where, self.path)
 
     def topic_key(self) -> str:
         """`topic` is the id in some formats and the question in others. An id is one word."""
@@ -202,6 +220,10 @@ class Row:
         key = self.topic_key()
         topic = self.as_topic(self.values[key], key)
         return topic, self.text(QUERY[:-1] if plain(key) == "topic" else QUERY)
+
+
+def _unformatted(value: object) -> object:
+    return float(value) if isinstance(value, ShownNumber) else value
 
 
 def unpacked(value: Any) -> Any:

@@ -27,8 +27,12 @@ _BOMS = (
 )
 
 
-def too_long(where: str) -> InputError:
-    return InputError(
+class TooLong(InputError):
+    """One record is longer than `MAX_RECORD`."""
+
+
+def too_long(where: str) -> TooLong:
+    return TooLong(
         f"the record is longer than the limit of {MAX_RECORD // 2**20} MiB",
         where=where,
         fix="Put one record on each line, or split the text",
@@ -104,11 +108,11 @@ def lines(chunks: Iterable[str], name: str) -> Iterator[str]:
     """Lines with their ends, refusing an over-long one before it fills memory."""
     rest, number = "", 1
     for chunk in chunks:
-        *whole, rest = (rest + chunk).split("\n")
-        if len(whole[0] if whole else rest) > MAX_RECORD:
+        *complete, rest = (rest + chunk).split("\n")
+        if len(complete[0] if complete else rest) > MAX_RECORD:
             raise too_long(f"{name}, line {number}")
-        number += len(whole)
-        yield from (line + "\n" for line in whole)
+        number += len(complete)
+        yield from (line + "\n" for line in complete)
     if rest:
         yield rest
 

@@ -2,11 +2,11 @@
 
 import json
 import re
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import suppress
 from typing import Any
 
-from nuggetjudge.data.io.files import MAX_RECORD, too_long
+from nuggetjudge.data.io.files import MAX_RECORD, TooLong, too_long
 from nuggetjudge.records.errors import InputError
 
 MAX_DEPTH = 64
@@ -154,16 +154,50 @@ def _nested_too_deeply(value: Any) -> bool:
     return bool(level)
 
 
-def json_records(chunks: Iterator[str], name: str) -> Iterator[tuple[str, Any]]:
-    """Each record, with the file and line where it starts."""
+def json_records(
+    chunks: Iterator[str], name: str, wraps: Callable[[str], bool] = lambda key: False
+) -> Iterator[tuple[str, Any]]:
+    """Each record, with the file and line where it starts.
+
+    Of an object that is too long, the records are streamed from the fields that `wraps` accepts.
+    """
     reader = _Reader(chunks, name)
     while reader.peek():
-        if not reader.take("["):
-            yield reader.record()
-            reader.take(",")
+        if reader.take("["):
+            yield from _items(reader)
             continue
-        while not reader.take("]"):
+        try:
             yield reader.record()
-            if not reader.take(",") and reader.peek() != "]":
-                cause = "the list lacks a comma or its closing bracket"
-                raise reader.invalid(cause, at_end=not reader.peek())
+        except TooLong:
+            inner = _wrapped(reader, wraps, 0)
+            if (first := next(inner, None)) is None:
+                raise
+            yield first
+            yield from inner
+        reader.take(",")
+
+
+def _items(reader: _Reader) -> Iterator[tuple[str, Any]]:
+    while not reader.take("]"):
+        yield reader.record()
+        if not reader.take(",") and reader.peek() != "]":
+            cause = "the list lacks a comma or its closing bracket"
+            raise reader.invalid(cause, at_end=not reader.peek())
+
+
+def _wrapped(
+    reader: _Reader, wraps: Callable[[str], bool], depth: int
+) -> Iterator[tuple[str, Any]]:
+    if not reader.take("{"):
+        return
+    while not reader.take("}"):
+        key = str(reader.record()[1])
+        if not reader.take(":"):
+            raise reader.invalid("a field's name lacks its colon")
+        if wraps(key) and reader.take("["):
+            yield from _items(reader)
+        elif wraps(key) and reader.peek() == "{" and not depth:
+            yield from _wrapped(reader, wraps, 1)
+        else:
+            reader.record()
+        reader.take(",")

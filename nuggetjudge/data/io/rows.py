@@ -14,6 +14,7 @@ from nuggetjudge.data.io.fields import (
     as_plain,
     describe,
     matching_keys,
+    plain,
     unpacked,
 )
 from nuggetjudge.data.io.files import BinaryFile, files_in, lines, open_bytes, text_chunks
@@ -82,12 +83,14 @@ def _file_rows(path: Path, shape: Shape, warnings: Warnings) -> Iterator[Row]:
     name = str(path)
     with open_bytes(path) as file:
         if is_spreadsheet(file):
-            yield from sheet_rows(file.read(), name, shape, warnings)
+            yield from sheet_rows(file, name, shape, warnings)
             return
         chunks = text_chunks(file, name, warnings)
         start = next(chunks, "")
         if JSON_START.match(start):
-            for where, value in json_records(chain([start], chunks), name):
+            wrappers = {*map(plain, (shape.noun, *_WRAPPERS))}
+            records = json_records(chain([start], chunks), name, lambda k: plain(k) in wrappers)
+            for where, value in records:
                 yield from record_rows(value, where, shape)
         elif start.strip():
             yield from delimited_rows(lines(chain([start], chunks), name), name, shape)

@@ -8,8 +8,9 @@ from itertools import chain, islice
 from typing import Any
 
 from nuggetjudge.data.io.fields import Row, Shape, matching_keys
-from nuggetjudge.data.io.files import MAX_RECORD
-from nuggetjudge.records.errors import InputError, Warnings
+from nuggetjudge.data.io.files import MAX_RECORD, BinaryFile
+from nuggetjudge.data.io.sheets import sheets_in
+from nuggetjudge.records.errors import InputError, Warnings, log
 
 _HEADER_WITHIN = 30
 _DELIMITERS = "\t,;|"
@@ -24,7 +25,7 @@ def delimited_rows(lines: Iterator[str], name: str, shape: Shape) -> Iterator[Ro
     csv.field_size_limit(max(csv.field_size_limit(), MAX_RECORD))
     top = list(islice(lines, _HEADER_WITHIN))
     filled = [line for line in top if line.strip()]
-    tabbed = bool(shape.bare_columns) and all("\t" in line for line in filled)
+    tabbed = bool(shape.headless_columns) and all("\t" in line for line in filled)
     for skipped, line in enumerate(top):
         for delimiter in "\t" if tabbed else _DELIMITERS:
             if _is_header(next(csv.reader([line], delimiter=delimiter)), shape):
@@ -35,37 +36,36 @@ def delimited_rows(lines: Iterator[str], name: str, shape: Shape) -> Iterator[Ro
     # One record a line, so that a stray quotation mark cannot swallow the lines after it.
     numbered = enumerate(chain(top, lines))
     cells = (cell for skipped, line in numbered for cell in _split([line], "\t", name, skipped))
-    return _under_header(shape.bare_columns, cells, shape)
+    return _under_header(shape.headless_columns, cells, shape)
 
 
-def sheet_rows(content: bytes, name: str, shape: Shape, warnings: Warnings) -> Iterator[Row]:
-    from python_calamine import CalamineError, CalamineWorkbook
-
-    try:
-        book = CalamineWorkbook.from_filelike(io.BytesIO(content))
-        sheets = {
-            title: book.get_sheet_by_name(title).to_python(skip_empty_area=False)
-            for title in book.sheet_names
+def sheet_rows(file: BinaryFile, name: str, shape: Shape, warnings: Warnings) -> Iterator[Row]:
+    with sheets_in(file, name) as sheets:
+        tops = {title: list(islice(rows, _HEADER_WITHIN)) for title, rows in sheets}
+        headers = {
+            title: index
+            for title, top in tops.items()
+            for index, row in reversed(list(enumerate(top)))
+            if _is_header(row, shape)
         }
-    except CalamineError:
-        problem = "not a spreadsheet that can be read"
-        raise InputError(problem, where=name, fix="Save it again as xlsx or CSV") from None
-    headers = {
-        title: index
-        for title, cells in sheets.items()
-        for index, row in reversed(list(enumerate(cells[:_HEADER_WITHIN])))
-        if _is_header(row, shape)
-    }
-    if not headers:
-        first = next((row for cells in sheets.values() for row in cells if any(row)), [])
-        raise _no_header(name, shape, ", ".join(map(str, first)))
-    if len(headers) > 1:
-        warnings.add(f"{name}: {shape.noun} were read from the sheets {', '.join(headers)}.")
-    for title, index in headers.items():
-        place = f"{name}, sheet {title}" if len(sheets) > 1 else name
-        body = islice(enumerate(sheets[title], 1), index + 1, None)
-        numbered = ((f"{place}, row {number}", row) for number, row in body)
-        yield from _under_header(sheets[title][index], numbered, shape)
+        if not headers:
+            first = next((row for top in tops.values() for row in top if any(row)), [])
+            raise _no_header(name, shape, ", ".join(map(str, first)))
+        if len(headers) > 1:
+            warnings.add(f"{name}: {shape.noun} were read from the sheets {', '.join(headers)}.")
+        if others := [t for t, top in tops.items() if t not in headers and any(map(any, top))]:
+            log.info("%s: sheets without %s, not read: %s", name, shape.noun, ", ".join(others))
+        for title, rest in ((title, rest) for title, rest in sheets if title in headers):
+            place = f"{name}, sheet {title}" if len(sheets) > 1 else name
+            header = tops[title][headers[title]]
+            body = islice(enumerate(chain(tops[title], rest), 1), headers[title] + 1, None)
+            # A sheet's row ends at its last filled cell.
+            numbered = (
+                (f"{place}, row {number}", [*row, *[""] * (len(header) - len(row))])
+                for number, row in body
+                if row
+            )
+            yield from _under_header(header, numbered, shape)
 
 
 def _is_header(cells: Cells, shape: Shape) -> bool:

@@ -30,18 +30,18 @@ def read_criteria(
         topic, query = row.topic_and_query()
         if query:
             queries.setdefault(topic, query)
-        own = found[topic]
+        criteria = found[topic]
         listed = isinstance(unpacked(row.get(_LISTS)), list | Mapping)
-        if listed and own:
+        if listed and criteria:
             problem = f"topic {topic} already has a list of criteria"
             raise row.error(row.require(_LISTS), problem, "Keep one list for each topic")
         for entry, scale in _entries(row) if listed else [(_as_entry(row), 1.0)]:
-            criterion = _criterion(entry, f"c{len(own)}", scale, row, warnings)
-            if own.setdefault(criterion.id, criterion) is not criterion:
+            criterion = _criterion(entry, f"c{len(criteria)}", scale, row, warnings)
+            if criteria.setdefault(criterion.id, criterion) is not criterion:
                 raise entry.error("id", f"two criteria have the id {criterion.id}", "Rename one")
-    if bare := [t for t, own in found.items() if not any(c.weight > 0 for c in own.values())]:
-        warnings.add(f"These topics have no criterion of positive weight to meet: {some(bare)}.")
-    return {topic: (*own.values(),) for topic, own in found.items() if own}, queries
+    if unmet := [t for t, cs in found.items() if not any(c.weight > 0 for c in cs.values())]:
+        warnings.add(f"These topics have no criterion of positive weight to meet: {some(unmet)}.")
+    return {topic: (*listed.values(),) for topic, listed in found.items() if listed}, queries
 
 
 def _as_entry(row: Row) -> Row:
@@ -76,6 +76,12 @@ def _criterion(
     if (weight := row.number(_WEIGHT)) is None:
         weight = 1.0
         warnings.add("Criteria without a 'weight' have weight 1.")
+    # Far larger or smaller ones would overflow when they are summed or divided.
+    if weight and scale and not 1e-12 <= abs(weight * scale) <= 1e12:
+        problem = f"the weight {weight:g} is out of range"
+        raise row.error(
+            row.key(_WEIGHT) or "weight", problem, "Scale the weights to lie between 1e-12 and 1e12"
+        )
     tier: Names = ("tier", "mandatory")
     mandatory = row.get(tier) if isinstance(row.get(tier), bool) else row.choice(tier, _TIERS)
     if mandatory is None:

@@ -17,7 +17,9 @@ from nuggetjudge.text.urls import is_url, page_of
 TEXT: Names = ("text", "segment", "contents", "content", "passage", "passage_text", "body")
 _TITLE: Names = ("title",)
 _TOPIC: Names = (*TOPIC, "topic")
-_SHAPE = Shape("passages", (DOCID, TEXT), pairs=("docid", "text"), bare_columns=("docid", "text"))
+_SHAPE = Shape(
+    "passages", (DOCID, TEXT), pairs=("docid", "text"), headless_columns=("docid", "text")
+)
 _GRADED = "some candidate has a grade"
 _TABLES = {".json", ".csv", ".tsv", ".xlsx"}
 _CLUTTER = (".", "~$", "__MACOSX", "Thumbs.db", "desktop.ini")

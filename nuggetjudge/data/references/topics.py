@@ -7,7 +7,7 @@ from nuggetjudge.data.io.rows import Source, read_rows
 from nuggetjudge.records.errors import Warnings
 
 _SHAPE = Shape(
-    "topics", (ANY_TOPIC,), pairs=("topic_id", "query"), bare_columns=("topic_id", "query")
+    "topics", (ANY_TOPIC,), pairs=("topic_id", "query"), headless_columns=("topic_id", "query")
 )
 
 

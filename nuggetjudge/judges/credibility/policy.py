@@ -23,7 +23,7 @@ _PLACE = ("source", "domain", "url", "site", "host", "path", "pattern")
 _SOURCE = (*_PLACE, *DOCID)
 _RATING = ("rating", "value", "score", "credibility", "tier")
 _REASON = ("reason", "note", "comment")
-_SHAPE = Shape("sources", (_SOURCE, _RATING), bare_columns=("source", "rating", "reason"))
+_SHAPE = Shape("sources", (_SOURCE, _RATING), headless_columns=("source", "rating", "reason"))
 _TIERS = TIERS | {"medium": TIERS["mixed"], "trusted": 1.0, "blocked": 0.0}
 _FIX = f"Give a number from 0 to 1, or one of: {', '.join(TIERS)}"
 _HEADINGS = ("sources", "domains", "paths", "urls", "documents", "docids", "ids", "policy", "tiers")

@@ -22,7 +22,7 @@ def condensed(answer: Answer, question: str, nuggets: Sequence[Nugget], keep: in
         return answer
     retrieving = [s for s in trajectory.steps if s.ran and s.kind in ("search", "open")]
     # Other tools bring text too, such as a look-up within a page or a further page of results.
-    found = list(dict.fromkeys(d for s in trajectory.steps for d in s.documents or () if d.text))
+    found = list(dict.fromkeys(d for s in trajectory.steps for d in s.retrieved if d.text))
     whole = "\n\n".join(map(_shown, found)) if nuggets else ""
     update = {
         "steps": analysed(trajectory, question, keep),
@@ -57,7 +57,8 @@ def analysed(trajectory: Trajectory, question: str, keep: int) -> tuple[Step, ..
             provenance.read(step)
         if step.documents:
             share = max(keep // len(step.documents), PREVIEW)
-            update["seen"] = "\n".join(_shown(d)[:share] for d in step.documents)[:keep].strip()
+            update["seen"] = "\n".join(_shown(d)[:share] for d in step.retrieved)[:keep].strip()
+            update["summary"] = ""
             update["documents"] = tuple(
                 _named(d.id, "" if d.id else d.title) for d in step.documents
             )
@@ -90,7 +91,7 @@ class _Provenance:
 
     def read(self, step: Step) -> None:
         self._blind = self._blind or (step.kind != "other" and not _readable(step))
-        for document in step.documents or ():
+        for document in step.retrieved:
             fresh = set(_shown(document).split()) - self._tokens
             self._tokens |= fresh
             self._retrieved.update(*map(_token_terms, fresh))
@@ -109,7 +110,7 @@ def _named(docid: str, title: str) -> Document:
 
 def _readable(step: Step) -> bool:
     return step.documents is not None and (
-        not step.documents or any(d.text for d in step.documents)
+        not step.documents or any(d.text for d in step.retrieved)
     )
 
 

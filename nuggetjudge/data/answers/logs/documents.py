@@ -50,6 +50,12 @@ def has_new_hits(value: Any) -> bool:
     return bool(_PYTHON.match(said) or ("Links: [" in said and _LINKS.search(said)))
 
 
+def summary(value: Any) -> str:
+    """Claude Code's text after its links."""
+    said = content(value)
+    return "".join(_LINKS.split(said)[2::2]).strip() if "Links: [" in said else ""
+
+
 def _read(value: Any, page: bool, depth: int) -> list[Document]:
     if isinstance(value := decoded(value), str) and _PYTHON.match(value):
         value = unpacked(value if value.lstrip()[0] in "[{" else f"[{value}]") or value

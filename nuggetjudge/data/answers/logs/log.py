@@ -6,7 +6,7 @@ from dataclasses import dataclass, field
 from functools import lru_cache
 from typing import Any, Literal
 
-from nuggetjudge.data.answers.logs.documents import documents, has_new_hits
+from nuggetjudge.data.answers.logs.documents import documents, has_new_hits, summary
 from nuggetjudge.data.answers.logs.values import (
     Json,
     decoded,
@@ -105,8 +105,14 @@ class Tools:
             return Step(kind=kind, tool=call.name, target=_answer(call.arguments), ran=call.ran)
         if kind == "search":
             queries = tuple(Query(text=query) for query in _queries(call.arguments))
-            found = documents(call.result)
-            return Step(kind=kind, tool=call.name, queries=queries, documents=found, ran=call.ran)
+            return Step(
+                kind=kind,
+                tool=call.name,
+                queries=queries,
+                documents=documents(call.result),
+                summary=summary(call.result),
+                ran=call.ran,
+            )
         arguments = decoded(call.arguments)
         named = first(arguments, *_TARGET) if isinstance(arguments, Mapping) else arguments
         pages = _texts(named) if kind == "open" else []

@@ -70,7 +70,7 @@ class Paragraph:
     """`shown` holds what each character of the text becomes: mostly itself or nothing."""
 
     def __init__(
-        self, text: str, offset: int, sources: Sources, bare: list[tuple[int, int, str]]
+        self, text: str, offset: int, sources: Sources, unmarked: list[tuple[int, int, str]]
     ) -> None:
         self.text, self.offset, self._sources = text, offset, sources
         self.shown = list(text)
@@ -81,8 +81,8 @@ class Paragraph:
         self._open: dict[str, list[int]] = {}
         self._literal = bytearray(len(text))
         self._scan(0, len(text))
-        for start, end, number in bare[
-            bisect_left(bare, (offset,)) : bisect_left(bare, (offset + len(text),))
+        for start, end, number in unmarked[
+            bisect_left(unmarked, (offset,)) : bisect_left(unmarked, (offset + len(text),))
         ]:
             if self.shown[start - offset] and not self._literal[start - offset]:
                 self._marker(start - offset, end - offset, number)

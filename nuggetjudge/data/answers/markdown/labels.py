@@ -61,7 +61,7 @@ def states_fact(text: str) -> bool:
 
 def looks_like_label(written: str) -> bool:
     """A line in bold, or a few words before a colon, which writers use for headings."""
-    bare = written.strip("*_ ")
-    short = len(bare.split()) <= 4 and len(bare) <= (40 if bare.isascii() else 14)
-    bold = len(bare) < 150 and _BOLD.fullmatch(written) and not bare.endswith((".", "。", "!"))
-    return bool(bold or (short and bare.endswith((":", "：")))) and not states_fact(bare)
+    words = written.strip("*_ ")
+    short = len(words.split()) <= 4 and len(words) <= (40 if words.isascii() else 14)
+    bold = len(words) < 150 and _BOLD.fullmatch(written) and not words.endswith((".", "。", "!"))
+    return bool(bold or (short and words.endswith((":", "：")))) and not states_fact(words)

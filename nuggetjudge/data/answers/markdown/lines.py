@@ -27,6 +27,11 @@ _BULLET = re.compile(r"[•◦▪●·‣]\s*|\[[ xX]\]\s+")
 _PROSE = re.compile(r"\w+ \w+ \w+.*[.!?](?: ?\[[\d, ]+\])*$|[。！？]| \[\d+\]\.?$")
 _CODE = re.compile(r"[={};]|^#|^//")
 _SOURCE = re.compile(r"(?:\[\d+\]|\d+\.) .*https?://")
+_WORD = re.compile(r"[^\W\d_]{2,}")
+_NO_CONTENT = re.compile(
+    r"<(think|thinking)>(?:(?!<\1>).)*?</\1>|<span style=[^<>]{0,30}none\">|</span>|^ *`{3,}\w*$",
+    re.DOTALL | re.MULTILINE,
+)
 _STOP = re.compile(r"[.!。！\]]$")
 
 
@@ -55,6 +60,16 @@ def _parser() -> "MarkdownIt":
     # Its inline tokens have no offsets, and it would swallow the definitions of sources.
     parser = MarkdownIt("commonmark", {"html": False, "maxNesting": 24}).enable("table")
     return parser.disable(["inline", "text_join", "reference"])
+
+
+def unread_words(text: str, shown: str, lines: list[Line]) -> int:
+    """How many words are in no line: those of code blocks, formulas and comments."""
+    if len(shown.split()) == len(text.split()) and not re.search(
+        "```|~~~|^(?:    |\t)", text, re.M
+    ):
+        return 0
+    rest = _NO_CONTENT.sub("", text)
+    return max(len(_WORD.findall(rest)) - sum(len(_WORD.findall(line.text)) for line in lines), 0)
 
 
 def visible(text: str) -> str:

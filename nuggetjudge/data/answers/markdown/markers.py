@@ -5,8 +5,8 @@ from bisect import bisect_left
 from collections import defaultdict
 from collections.abc import Collection, Sequence
 
-from nuggetjudge.data.answers.markdown.beside import by_number
-from nuggetjudge.data.answers.markdown.sources import Entry
+from nuggetjudge.data.answers.markdown.listed import by_number
+from nuggetjudge.data.answers.markdown.source_lists import Entry
 from nuggetjudge.records.inputs import Citation
 from nuggetjudge.text.urls import is_url
 
@@ -97,8 +97,8 @@ class Sources:
         if entries := self._entries.get(name.casefold()):
             after = bisect_left(entries, at, key=lambda entry: entry.lines[0].start)
             entry = entries[min(after, len(entries) - 1)]
-            beside = self._listed.get(name, "")
-            return beside if not entry.url and is_url(beside) else entry.docid
+            listed = self._listed.get(name, "")
+            return listed if not entry.url and is_url(listed) else entry.docid
         return self._listed.get(name) or (name if name in self._known else None)
 
     def defines(self, name: str) -> bool:
@@ -110,15 +110,15 @@ class Sources:
         """Nothing if it is no marker. `sure` says that its form allows nothing else."""
         inside = inside.removesuffix("\\").strip()
         if not inside.isdecimal():
-            whole = self.find(inside.removeprefix("^"), at) or self._titles.get(inside.casefold())
-            if whole and inside and not _NUMBERS.fullmatch(inside.removeprefix("^")):
-                return [Citation(docid=whole)]
+            found = self.find(inside.removeprefix("^"), at) or self._titles.get(inside.casefold())
+            if found and inside and not _NUMBERS.fullmatch(inside.removeprefix("^")):
+                return [Citation(docid=found)]
         sure = sure or "†" in inside or bool(re.fullmatch(r"\^[\w-]+", inside))
         named: list[tuple[str, str | None]] = []
         for part in _parts(inside):
-            own = next((name for name in (part, _squeezed(part)) if name in self._known), None)
-            if own and not own.isdecimal():
-                named.append((part, own))
+            known = next((name for name in (part, _squeezed(part)) if name in self._known), None)
+            if known and not known.isdecimal():
+                named.append((part, known))
             elif numbers := _numbers(part):
                 if re.fullmatch(r"0\d+", part) and part not in self._known:
                     return []  # As in [1,000].

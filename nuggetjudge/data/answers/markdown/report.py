@@ -2,23 +2,28 @@
 
 import re
 from collections.abc import Collection, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 
+from nuggetjudge.data.answers import corrections
 from nuggetjudge.data.answers.markdown.anchors import place
-from nuggetjudge.data.answers.markdown.bare import bare_numbers
 from nuggetjudge.data.answers.markdown.inline import Mark
 from nuggetjudge.data.answers.markdown.labels import states_fact
-from nuggetjudge.data.answers.markdown.lines import Line, lines_of, visible
+from nuggetjudge.data.answers.markdown.lines import Line, lines_of, unread_words, visible
+from nuggetjudge.data.answers.markdown.lost_superscripts import unmarked_numbers
 from nuggetjudge.data.answers.markdown.markers import Sources
-from nuggetjudge.data.answers.markdown.prose import has_words
-from nuggetjudge.data.answers.markdown.sources import split_sources
+from nuggetjudge.data.answers.markdown.source_lists import lend_addresses, split_sources
+from nuggetjudge.data.answers.markdown.splitting import has_words, joins_anew
 from nuggetjudge.data.answers.markdown.statements import Statement, Statements
-from nuggetjudge.data.answers.markdown.stops import masked
 from nuggetjudge.records.inputs import Citation, Sentence
+from nuggetjudge.text.abbreviations import masked
 from nuggetjudge.text.spans import sentences
 
 _MARKUP = re.compile(
     r"[\0\n\r\ufeff\[【［<*_`~\\⁰¹²³⁴-⁹\ue200]|citeturn|://|&#?\w+;|^\W|^\d+[.)]\s"
+)
+_CLOSING_LINES = (
+    re.compile(r"(?i)confidence(?: score| level)?: ?[~≈<>]? ?\d{1,3}(?:\.\d+)? ?%?\.?"),
+    re.compile(r"(?i)exact answer:.{1,200}"),
 )
 _SURROGATE = re.compile("[\ud800-\udfff]")
 
@@ -54,11 +59,12 @@ def read_report(
     text = _SURROGATE.sub("\ufffd", text)
     if not anchors and not listed and not _MARKUP.search(text.rstrip()) and masked(text) == text:
         plain = (" ".join(part.split()) for part in sentences(text) if has_words(part))
-        return Report(tuple(Sentence(text=part) for part in plain), text)
+        return _finished(Report(tuple(Sentence(text=part) for part in plain), text))
     shown = visible(text)
-    lines, entries, taken = split_sources(lines_of(shown))
+    lines, entries, taken = split_sources(every_line := lines_of(shown))
+    mended = [corrections.SOURCE_LISTS] if lend_addresses(entries, lines) else []
     sources = Sources(shown, entries, listed, known_ids)
-    statements = Statements(shown, sources, bare_numbers(lines, entries))
+    statements = Statements(shown, sources, unmarked_numbers(lines, entries))
     statements.read(lines)
     listing = bytearray(len(text) + 1)
     for line in taken:
@@ -80,14 +86,35 @@ def read_report(
     found = tuple(map(_sentence, claims or statements.found))
     cited = {citation.docid for sentence in found for citation in sentence.citations}
     named = [*(entry.docid for entry in entries), *(docid for *_, docid in anchors)]
-    return Report(
+    if any(joins_anew(sentence.text) for sentence in found):
+        mended.append(corrections.ABBREVIATIONS)
+    report = Report(
         found,
         _without(text, shown, taken),
         statements.titles | {entry.docid: entry.title for entry in entries if entry.title},
         sources.markers,
         sources.unresolved,
         tuple(docid for docid in dict.fromkeys(named) if docid not in cited),
+        unread_words(text, shown, every_line),
+        tuple(mended),
     )
+    return _finished(report)
+
+
+def _finished(report: Report) -> Report:
+    """BrowseComp's last lines repeat the answer and rate it, and so are no claims to cite."""
+    kept = list(report.sentences)
+    closing = list(_CLOSING_LINES)
+    while len(kept) > 1 and not kept[-1].citations:
+        line = next((pattern for pattern in closing if pattern.fullmatch(kept[-1].text)), None)
+        if line is None:
+            break
+        closing.remove(line)
+        kept.pop()
+    if len(kept) == len(report.sentences):
+        return report
+    mended = (*report.corrections, corrections.CLOSING_LINES)
+    return replace(report, sentences=tuple(kept), corrections=mended)
 
 
 def _sentence(statement: Statement) -> Sentence:

@@ -11,7 +11,7 @@ from nuggetjudge.data.answers.markdown.labels import looks_like_label, names_sou
 from nuggetjudge.data.answers.markdown.lines import Line
 from nuggetjudge.data.answers.markdown.links import LINK
 from nuggetjudge.data.answers.markdown.markers import Sources
-from nuggetjudge.data.answers.markdown.prose import close_gaps, has_words, pieces
+from nuggetjudge.data.answers.markdown.splitting import close_gaps, has_words, pieces
 
 _PIPE = re.compile(rf"\\.|`[^`]*+`|{LINK}|(?P<pipe>\|)")
 _LONGEST_HEAD = 120
@@ -30,8 +30,8 @@ class Statement:
 class Statements:
     """All offsets are in the whole text."""
 
-    def __init__(self, text: str, sources: Sources, bare: list[tuple[int, int, str]]) -> None:
-        self._text, self._sources, self._bare = text, sources, bare
+    def __init__(self, text: str, sources: Sources, unmarked: list[tuple[int, int, str]]) -> None:
+        self._text, self._sources, self._unmarked = text, sources, unmarked
         self._columns: list[tuple[str, list[Mark]]] = []
         self._waiting: list[Mark] = []
         self._last_claim: Statement | None = None
@@ -56,7 +56,7 @@ class Statements:
                 self._prose("".join(text), line.start, heading)
 
     def _paragraph(self, text: str, offset: int) -> Paragraph:
-        paragraph = Paragraph(text, offset, self._sources, self._bare)
+        paragraph = Paragraph(text, offset, self._sources, self._unmarked)
         close_gaps(paragraph)
         for mark in (*paragraph.marks, *paragraph.wrapped):
             mark.start, mark.end = mark.start + offset, mark.end + offset
@@ -105,9 +105,9 @@ class Statements:
     def _row(self, line: Line) -> None:
         parts: list[str] = []
         marks: list[Mark] = []
-        for column, (words, own) in enumerate(self._cells(line)):
+        for column, (words, cell_marks) in enumerate(self._cells(line)):
             head, shared = self._columns[column] if column < len(self._columns) else ("", [])
-            marks += own
+            marks += cell_marks
             if words.strip("-–— "):
                 parts.append(f"{head[:_LONGEST_HEAD].rstrip(':：')}: {words}" if head else words)
                 marks += shared[:_MOST_HEAD_MARKS]

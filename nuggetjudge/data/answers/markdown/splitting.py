@@ -7,7 +7,7 @@ from itertools import accumulate, pairwise
 
 from nuggetjudge.data.answers.markdown.inline import Mark, Paragraph
 from nuggetjudge.data.answers.markdown.labels import POINTER
-from nuggetjudge.data.answers.markdown.stops import masked
+from nuggetjudge.text.abbreviations import masked, masked_by_list
 from nuggetjudge.text.spans import sentences
 
 _BETWEEN = re.compile(r"[ \t,;，；、|*]*(?:and |& )?")
@@ -54,13 +54,15 @@ def _trails(text: str, group: list[Mark]) -> bool:
     """The links stand after a sentence, and are not a sentence with a stop of its own."""
     start, end = group[0].start, group[-1].end
     words = text[start:end].partition("](")[0]
-    own = len(group) == 1 and group[0].worded and text[end : end + 1] == "."
+    is_sentence = len(group) == 1 and group[0].worded and text[end : end + 1] == "."
     after = _AFTER_STOP.search(text, max(start - _REACH, 0), start)
-    return bool(after and _ENDS_THERE.match(text, end)) and not (own and words.count(" ") > 2)
+    return bool(after and _ENDS_THERE.match(text, end)) and not (
+        is_sentence and words.count(" ") > 2
+    )
 
 
 def _end_sentence(paragraph: Paragraph, start: int, end: int) -> None:
-    """A citation beside a stop shows that "vitamin D." or "the U.S." ends its sentence."""
+    """A citation next to a full stop shows that "vitamin D." or "the U.S." ends its sentence."""
     if following := _NEXT_SENTENCE.match(paragraph.text, end):
         before = paragraph.text[max(start - 8, 0) : start]
         if following["stop"] or (before.rstrip(" ")[-1:] == "." and not _LEADS_ON.search(before)):
@@ -109,9 +111,9 @@ def pieces(paragraph: Paragraph) -> Iterator[tuple[int, int, str]]:
     plain = "".join(paragraph.shown)
     ends = list(accumulate(map(len, paragraph.shown)))
     at = 0
-    stopped = masked(plain)
-    for piece in sentences(stopped):
-        start = max(stopped.find(piece, at), at)
+    protected = masked(plain)
+    for piece in sentences(protected):
+        start = max(protected.find(piece, at), at)
         at = start + len(piece)
         sentence = plain[start:at]
         if has_words(sentence):
@@ -120,6 +122,12 @@ def pieces(paragraph: Paragraph) -> Iterator[tuple[int, int, str]]:
                 bisect_right(ends, at - 1) + 1,
                 " ".join(sentence.split()),
             )
+
+
+def joins_anew(text: str) -> bool:
+    """Whether release 1 ended a sentence at an abbreviation in it."""
+    now, before = masked(text), masked_by_list(text)
+    return now != before and len(sentences(now)) != len(sentences(before))
 
 
 def has_words(text: str) -> bool:

@@ -1,4 +1,4 @@
-"""The sources that are given beside a text, and the numbers by which it cites them."""
+"""The sources that are given apart from a text, and the numbers by which it cites them."""
 
 import re
 from collections.abc import Sequence
@@ -31,5 +31,5 @@ def by_number(listed: Sequence[str], text: str) -> dict[str, str]:
     places = {str(number): docid for number, (_, docid) in enumerate(pairs, first) if docid}
     if not all(label for label, docid in pairs if docid):
         return places
-    own, used = {label: docid for label, docid in pairs if docid}, set(_NUMBER.findall(prose))
-    return own if len(used & own.keys()) >= len(used & places.keys()) else places
+    labelled, used = {label: docid for label, docid in pairs if docid}, set(_NUMBER.findall(prose))
+    return labelled if len(used & labelled.keys()) >= len(used & places.keys()) else places

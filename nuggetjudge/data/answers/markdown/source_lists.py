@@ -1,6 +1,7 @@
 """Find the lists of sources, by their heading where it is a known one, else by their shape."""
 
 import re
+from bisect import bisect_left
 from collections import Counter
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
@@ -38,7 +39,7 @@ class Entry:
     text: str
     url: str = ""
     title: str = ""
-    beside: str = ""
+    outside: str = ""
     """Its words outside any link."""
 
     @property
@@ -46,19 +47,19 @@ class Entry:
         return self.url or self.title
 
     def read(self) -> None:
-        beside, named, last = [], "", 0
+        outside, named, last = [], "", 0
         for link in links_in(self.text):
             words = self.text[slice(*link.words)] if link.words else ""
             if is_url(link.url) and not self.url:
                 self.url, named = link.url, "" if is_url(words) or words.isdigit() else words
-            beside.append(self.text[last : link.start] + ("" if is_url(link.url) else words))
+            outside.append(self.text[last : link.start] + ("" if is_url(link.url) else words))
             last = link.end
         if not self.url and self.label and (short := _NO_SCHEME.search(self.text)):
-            whole = f"https://{'doi.org/' + short[1] if short[1] else ''}{short[2]}"
-            self.url = next((link.url for link in links_in(whole)), "")
-        rest = re.sub(r"\(\)|\[\]|<>|（）|\*+", "", "".join([*beside, self.text[last:]]))
-        self.beside = " ".join(rest.split()).strip(_EDGES)
-        title = named if len(named) > min(len(self.beside), 12) else self.beside
+            address = f"https://{'doi.org/' + short[1] if short[1] else ''}{short[2]}"
+            self.url = next((link.url for link in links_in(address)), "")
+        rest = re.sub(r"\(\)|\[\]|<>|（）|\*+", "", "".join([*outside, self.text[last:]]))
+        self.outside = " ".join(rest.split()).strip(_EDGES)
+        title = named if len(named) > min(len(self.outside), 12) else self.outside
         self.title = _ACCESSED.sub("", unescaped(title)).strip(_EDGES + '"')
 
 
@@ -76,23 +77,40 @@ def split_sources(lines: list[Line]) -> tuple[list[Line], list[Entry], list[Line
     titled, level = False, 0
     for run in runs:
         first = run[0].lines[0]
-        own = [line for entry in run for line in entry.lines]
+        run_lines = [line for entry in run for line in entry.lines]
         if _is_label(first) and not run[0].url and run[0].form != "bracket":
             if names_sources(first.text):
                 titled, level = True, first.depth if first.kind == "heading" else 6
             elif first.kind == "heading" and first.depth <= level:
                 titled = False
-            prose += own
+            prose += run_lines
             continue
         wanted = cited - bracketed if run[0].form == "number" else cited
-        if _is_list(run, titled, wanted, prose, last=own[-1] is lines[-1]):
+        if _is_list(run, titled, wanted, prose, last=run_lines[-1] is lines[-1]):
             above = _take_labels(prose, titled)
-            taken += [*above, *own]
+            taken += [*above, *run_lines]
             entries += _renumbered(run)
         else:
-            titled = titled and len(own) == 1 and first.text.endswith((":", "："))
-            prose += own
+            titled = titled and len(run_lines) == 1 and first.text.endswith((":", "："))
+            prose += run_lines
     return prose, [entry for entry in entries if entry.docid], taken
+
+
+def lend_addresses(entries: list[Entry], prose: list[Line]) -> bool:
+    """Some products append a second list, with the addresses that the first one lacks.
+
+    A list that follows further citations is another section's. Returns whether any was lent.
+    """
+    citing = [line.start for line in prose if _MARKER.search(line.text)]
+    later: dict[tuple[str, int], str] = {}
+    lent = False
+    for entry in (entry for entry in reversed(entries) if entry.label):
+        key = entry.label, bisect_left(citing, entry.lines[0].start)
+        if entry.url:
+            later[key] = entry.url
+        elif key in later:
+            entry.url, lent = later[key], True
+    return lent
 
 
 def _apart(line: Line) -> list[Line]:
@@ -172,7 +190,7 @@ def _runs(lines: list[Line]) -> Iterator[list[Entry]]:
         listed = entry.label or line.item is not None or line.kind == "row"
         if listed or "://" in entry.text:
             entry.read()
-        alike = listed or (entry.url and not entry.beside)
+        alike = listed or (entry.url and not entry.outside)
         form = entry.form if alike and (entry.label or entry.url or not _is_label(line)) else None
         if run and (form is None or form != before):
             yield run
@@ -212,7 +230,7 @@ def _is_list(
     if not (linked and headed and last and len(before) > 1 and len(run) > 1):
         return False
     spelled_out = all(entry.text.count(entry.url[:12]) > 1 for entry in run if entry.url)
-    only_links = all(entry.url and not entry.beside for entry in run)
+    only_links = all(entry.url and not entry.outside for entry in run)
     # Links that the text has not cited may be the answer itself, as in a list of tools.
     earlier = {link.url for line in before for link in links_in(line.text)}
     repeated = only_links and any(entry.url in earlier for entry in run)
@@ -224,7 +242,7 @@ def _is_sentence(entry: Entry) -> bool:
     text = entry.text.rstrip()
     if text.endswith(("))", ")).", "))。")) and "([" in text:
         return True
-    return text.endswith(_STOPS) and len(entry.beside) > 25 and not re.search(r"\d{4}[).,]", text)
+    return text.endswith(_STOPS) and len(entry.outside) > 25 and not re.search(r"\d{4}[).,]", text)
 
 
 def _renumbered(run: list[Entry]) -> list[Entry]:

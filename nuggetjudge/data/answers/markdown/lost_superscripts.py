@@ -3,7 +3,7 @@
 import re
 
 from nuggetjudge.data.answers.markdown.lines import Line
-from nuggetjudge.data.answers.markdown.sources import Entry
+from nuggetjudge.data.answers.markdown.source_lists import Entry
 
 # "claim 4." and "claim 4, and", or "claim.4 Next". A real number before a stop is written "4\.".
 _BEFORE_STOP = (
@@ -28,7 +28,7 @@ _BRACKETED = re.compile(r"[\[【]\^?\d{1,3}\\?[\]】,]|\]\(http")
 _DATED = re.compile(r"\d{4}\W+\[?https?://")
 
 
-def bare_numbers(lines: list[Line], entries: list[Entry]) -> list[tuple[int, int, str]]:
+def unmarked_numbers(lines: list[Line], entries: list[Entry]) -> list[tuple[int, int, str]]:
     """Start, end and number, only for a numbered list of links that nothing else cites."""
     labels = {entry.label for entry in entries if entry.form == "number"}
     if not labels or not any(entry.url for entry in entries):
