@@ -159,12 +159,12 @@ def test_a_weight_shown_as_a_percentage_keeps_its_value_and_a_stray_cell_costs_n
 def test_a_huge_gzip_that_starts_as_a_sheet_is_refused(monkeypatch):
     monkeypatch.setattr(sheets, "_LARGEST_FILE", 2**20)
     Path("run.gz").write_bytes(gzip.compress(b"PK\x03\x04" + bytes(2**22)))
-    with pytest.raises(InputError, match="run.gz: a spreadsheet may have at most"):
+    with pytest.raises(InputError, match=r"run.gz: a spreadsheet may have at most"):
         score("run.gz", model="lexical")
 
 
 @pytest.mark.parametrize("weight", [1e308, -1e308, 5e-324])
 def test_a_weight_that_would_overflow_is_refused(weight):
     rubric = [{"qid": 1, "criteria": [{"text": "Names the Moon", "weight": weight}]}]
-    with pytest.raises(InputError, match="criteria.0..weight.*out of range"):
+    with pytest.raises(InputError, match=r"criteria.0..weight.*out of range"):
         score(ONE, rubric=rubric, model="lexical")

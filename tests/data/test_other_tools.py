@@ -214,9 +214,9 @@ def test_columns_map_the_rest(caplog):
         answers, warnings = read("run.csv", columns=columns)
     assert (fields(answers), warnings) == (ROWS, [])
     assert "contexts from 'x.found'" in caplog.text
-    with pytest.raises(InputError, match="no column 'outs' for contexts. Did you mean out"):
+    with pytest.raises(InputError, match=r"no column 'outs' for contexts. Did you mean out"):
         read("run.csv", columns=columns | {"contexts": "outs"})
-    with pytest.raises(InputError, match="no field 'contxts'. Did you mean contexts"):
+    with pytest.raises(InputError, match=r"no field 'contxts'. Did you mean contexts"):
         read("run.csv", columns={"contxts": "x"})
 
 
@@ -319,7 +319,7 @@ def test_a_failed_call_is_an_empty_answer_and_json_that_a_model_wrote_stays_text
 
 def test_example_id_is_an_id_and_a_name_that_would_break_scores_tsv_is_refused():
     assert read([{"example_id": "q7", "problem": "Who?", "response": "Me."}])[0][0].topic == "q7"
-    with pytest.raises(InputError, match="record 1, field 'run_id'.*opens a quotation"):
+    with pytest.raises(InputError, match=r"record 1, field 'run_id'.*opens a quotation"):
         read([{"run_id": '"v2', "topic_id": 1, "answer": "No."}])
 
 
