@@ -106,6 +106,14 @@ def test_the_steps_run_out(server):
     assert Path("out/scores.tsv").read_text() == ""
 
 
+def test_it_reads_no_more_than_the_context_holds(server):
+    greedy = {"search": [], "read": [f"answer {n}" for n in range(2, 14)], "verdicts": None}
+    server.behave = lambda r: Say(greedy if r.material["steps_left"] else verdict("none"))
+    assert warned(ask(server, context_tokens=4096), "steps ran out")
+    _, last = server.requests
+    assert 2000 < len(str(last.body["messages"])) / 4 < 3600
+
+
 def test_the_cap_stops_it_between_steps_and_no_step_is_paid_for_twice(server):
     server.behave = searching
     assert not ask(server, price=(1, 0), max_cost=0.0035).complete

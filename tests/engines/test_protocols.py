@@ -72,6 +72,13 @@ def test_a_reply_that_is_not_plainly_one_label_fails(server, reply):
     assert [judgment.status for judgment in support(server).judgments] == ["failed"] * 2
 
 
+def test_a_text_beyond_the_context_fails_unsent(server):
+    options = {"passages": {"d": "Bees sting. " * 2000}, "context_tokens": 4096}
+    result = ask(server, "support", ONE_STATEMENT, cited(("Bees sting.", ["d"])), **options)
+    assert "too long for the model" in result.judgments[0].reason
+    assert server.requests == []
+
+
 def test_a_json_reply_gives_a_sets_parts_and_extras(server):
     marks = {"Each Part": {"Peru": True, "Togo": False}, "Too Many": ["Chad"], "Why": "One of two."}
     server.behave = lambda request: Say(f"```json\n{json.dumps({'Marks': marks})}\n```")

@@ -216,6 +216,15 @@ def test_a_server_that_bills_past_the_limit_overruns_the_cap_by_one_request(
     assert result.summary.usage.cost <= 0.1 + (500 + 2 * tokens) / 1e6
 
 
+def test_a_generous_cap_lets_requests_ramp_up(server):
+    server.latency = 0.2
+    rows = {str(n): f"Answer {n}." for n in range(24)}
+    llm = {"model": "openai/unlisted", "api_base": server.url, "price": (1, 2), "max_cost": 5}
+    assert score(rows, nuggets=dict.fromkeys(rows, ("A fact",)), **llm).complete
+    assert server.requests[1].time - server.requests[0].time >= 0.2
+    assert server.most_in_flight > 1
+
+
 def test_limits_a_minute_are_kept(provider, clock):
     times = []
     provider.behave = lambda request: times.append(clock.now)

@@ -12,9 +12,9 @@ from pydantic import BaseModel, Field, create_model
 
 from nuggetjudge.engines.llm import prompt
 from nuggetjudge.engines.llm.attempts import Question
-from nuggetjudge.engines.llm.library import Library
+from nuggetjudge.engines.llm.library import PART_CHARACTERS, Library
 from nuggetjudge.engines.llm.reply import InvalidReply, read_verdicts, reply_object, visible
-from nuggetjudge.engines.llm.request import Dialect, Reply, Request
+from nuggetjudge.engines.llm.request import Dialect, Reply, Request, tokens
 from nuggetjudge.records.judgment import OUT_OF_STEPS, QUOTE_NOT_FOUND, JudgeStep
 from nuggetjudge.records.tasks import Classify, Verdict
 
@@ -23,6 +23,7 @@ VERSION = "1"
 SEARCH, READ, CHECK, VERDICTS = "search", "read", "check", "verdicts"
 _MOST_CALLS = 12
 _CALL_CHARACTERS, _REPORTED_CHARACTERS = 200, 300
+_RESULT_TOKENS = PART_CHARACTERS // 4
 
 _TOOLS = """You see only some of the material at first. Under "texts" are the texts and how many \
 parts each has, and under "seen" is all that you have read or found so far. You have two tools.
@@ -45,9 +46,16 @@ class Agent(Question):
     """One step: `done` once the model has either used tools or given verdicts."""
 
     def __init__(
-        self, task: Classify, budget: int, graded: bool, steps: Sequence[Sequence[JudgeStep]]
+        self,
+        task: Classify,
+        budget: int,
+        graded: bool,
+        steps: Sequence[Sequence[JudgeStep]],
+        room: int | None,
     ) -> None:
+        """`room` is the tokens that the model's context leaves for what is seen, if known."""
         self.task, self._budget, self._graded = task, budget, graded
+        self._room, self._full = room, False
         self._library = Library({task.rubric.text_name: task.text, **dict(task.material)})
         self._seen = [{"tool": READ, **part} for part in self._library.openings()]
         self.steps: list[list[JudgeStep]] = []
@@ -57,7 +65,7 @@ class Agent(Question):
 
     @property
     def steps_left(self) -> int:
-        return self._budget - len(self.steps)
+        return 0 if self._full else self._budget - len(self.steps)
 
     @property
     def has_seen_all(self) -> bool:
@@ -128,7 +136,13 @@ class Agent(Question):
     def _take_step(self, calls: Sequence[tuple[str, str]]) -> None:
         step = []
         for tool, argument in calls:
-            if tool == CHECK:
+            if self._room is not None and tool != CHECK:
+                # Some servers cut a prompt that is too long without a word.
+                used = tokens(_TOOLS + _AS_JSON + prompt.as_data(self._seen))
+                self._full = used + _RESULT_TOKENS > self._room
+            if self._full:
+                result = "There is no room for more."
+            elif tool == CHECK:
                 result = f"This quote of yours is not in the {self.task.rubric.text_name}."
             else:
                 result = (self._library.search if tool == SEARCH else self._library.read)(argument)

@@ -5,6 +5,9 @@ from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 
 from nuggetjudge.engines.workers import POLL_SECONDS, check_stop
+from nuggetjudge.records.errors import count, log
+
+_FEWER = "--max-cost leaves room for %s at a time, since the longest possible reply costs $%.2f."
 
 
 class OverBudget(Exception):
@@ -16,7 +19,7 @@ class Budget:
         self.limit = limit
         self._spent = self._dearest = 0.0
         self._ceilings: list[float] = []
-        self._credible_bills = 0
+        self._credible_bills, self._told_user = 0, False
         self._changed = threading.Condition()
 
     @contextmanager
@@ -52,5 +55,8 @@ class Budget:
                     return self._ceilings[-1]
                 if not self._ceilings:
                     raise OverBudget
+                if needed > limit > 2 * self._spent and not self._told_user:
+                    self._told_user = True
+                    log.info(_FEWER, count(len(self._ceilings), "request"), ceiling)
                 self._changed.wait(POLL_SECONDS)
                 check_stop()

@@ -149,12 +149,12 @@ class LLMEngine(Solver):
         return Usage(calls=calls, input_tokens=sent, output_tokens=received, cost=cost)
 
     def solve(self, task: Task) -> Outcome:
-        parts = self._calls(task)
-        if task.rubric.name in self._templates and len(parts) > 1:
+        parts, templated = self._calls(task), task.rubric.name in self._templates
+        if templated and len(parts) > 1:
             return tuple(result for part in parts for result in self.settle(part))
         # Some servers cut a long prompt without a word, so what may not fit is never sent.
-        unsplit = not (windows.allowed(task) or self._by_agent(task))
-        if unsplit and (needed := self.context_needed(task)):
+        in_one_piece = templated or not (windows.allowed(task) or self._by_agent(task))
+        if in_one_piece and (needed := self.context_needed(task)):
             return self._in_smaller_parts(task, f"too long for the model: about {needed:,} tokens")
         if len(parts) > 1:
             pieces = [part for part in parts if not isinstance(part, Compare)]
@@ -181,7 +181,12 @@ class LLMEngine(Solver):
         if isinstance(task, Classify) and self._by_agent(task):
             stored = self.cache.get(f"{self.key(task)}-steps") if self.cache else None
             steps = [step.steps for step in stored or () if step]
-            return agent.Agent(task, self._options.agent_steps, self._options.graded, steps)
+            context, bare = (
+                self._line.client.context_tokens,
+                task.model_copy(update={"material": ()}),
+            )
+            room = windows.room_for_text(bare, context) if context else None
+            return agent.Agent(task, self._options.agent_steps, self._options.graded, steps, room)
         return Labelling(task, self._options.graded)
 
     def _ask(self, task: Task) -> Outcome:

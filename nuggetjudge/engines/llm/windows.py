@@ -32,14 +32,17 @@ def allowed(task: Task) -> TypeGuard[Windowed]:
     return not isinstance(task, Compare) and not task.rubric.unit
 
 
+def room_for_text(task: Windowed, context: int) -> int:
+    """In tokens. A quarter of the context is held back, since they are only estimated."""
+    rest = prompt.prompt_tokens(task.model_copy(update={"text": ""}))
+    return (context - prompt.reply_tokens(task)) * 3 // 4 - rest
+
+
 def fitted(task: Windowed, context: int | None) -> list[Windowed]:
     """Where the context is unknown the text goes whole, and an error of the endpoint splits it."""
     if context is None:
         return [task]
-    rest = prompt.prompt_tokens(task.model_copy(update={"text": ""}))
-    free = context - prompt.reply_tokens(task)
-    room = free * 3 // 4 - rest  # A quarter is held back, since tokens are only estimated.
-    needed = tokens(task.text)
+    room, needed = room_for_text(task, context), tokens(task.text)
     # Where the items alone fill the estimate, windows cannot help: let the endpoint decide.
     if needed <= room or room < SMALLEST // 4:
         return [task]
