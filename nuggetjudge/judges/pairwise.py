@@ -7,7 +7,7 @@ from nuggetjudge.judges.base import no_answer
 from nuggetjudge.records.inputs import Answer
 from nuggetjudge.records.judgment import RULE, Judgment, content_hash
 from nuggetjudge.records.rubric import Rubric
-from nuggetjudge.records.tasks import Classify, Compare, Failure, Item, Outcome
+from nuggetjudge.records.tasks import Compare, Failure, Item, Outcome
 
 PAIRWISE = "pairwise"
 PROTOCOL = 1
@@ -73,13 +73,13 @@ class Match:
         lead = bool(faults[self.other.run]) - bool(faults[self.answer.run])
         return [blank.labelled(*outcome(lead), RULE, reason=reason) for blank in self.blanks()]
 
-    def tasks(self, rubric: Rubric) -> list[Classify]:
+    def tasks(self, rubric: Rubric) -> list[Compare]:
         return [
             Compare(rubric=rubric, texts=texts, query=self.query, items=_ITEMS)
             for texts in (self.texts, self.texts[::-1])
         ]
 
-    def ask(self, rubric: Rubric) -> Generator[list[Classify], list[Outcome], list[Judgment]]:
+    def ask(self, rubric: Rubric) -> Generator[list[Compare], list[Outcome], list[Judgment]]:
         outcomes = yield self.tasks(rubric)
         judgments = []
         for blank, (result,), sign in zip(self.blanks(), outcomes, (1, -1), strict=True):
