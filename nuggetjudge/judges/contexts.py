@@ -111,7 +111,7 @@ class ContextPrecisionJudge(_ContextJudge):
             "The mean credit of the contexts, each by the reference's fact that it gives best.",
         ),
     )
-    display = Display(title="Contexts that were of use", item_name="Context")
+    display = Display(layout="contexts", title="Contexts that were of use", item_name="Context")
     labelled = False
     itemwise = False
 

@@ -4,13 +4,16 @@ from typing import Literal
 
 from nuggetjudge.records.base import Record
 
-Layout = Literal["list", "sentences", "citations", "sources", "steps", "ranking", "none"]
+Layout = Literal[
+    "list", "sentences", "citations", "sources", "contexts", "steps", "ranking", "none"
+]
 """Where the judgments of an answer stand.
 
 - `list`: in a list next to the answer.
 - `sentences`: on the answer's sentences. An item is `s<index>`.
 - `citations`: on each sentence's citations. An item is `s<index>:<docid>`.
 - `sources`: in a list of links. An item is the cited address.
+- `contexts`: on the answer's contexts. An item is `c<index>`.
 - `steps`: on an agent's timeline. An item is `t<index>:<criterion>`.
 - `ranking`: on a ranked list. An item is a document id.
 - `none`: the judge gives scores only.

@@ -17,10 +17,11 @@ from nuggetjudge.data.io.tables import csv_bytes, xlsx_bytes
 from nuggetjudge.labelling.api import label
 from nuggetjudge.labelling.pairs import pairs_deck, wins_by_run
 from nuggetjudge.records.errors import Warnings
-from nuggetjudge.records.judgment import Judgment
+from nuggetjudge.records.judgment import PANEL_SPLIT, Judgment
 from nuggetjudge.rubrics import builtin_path
 from tests.helpers import DEMO, DEMO_INPUTS, cited, read_jsonl
 from tests.labelling.serving import command, served
+from tests.labelling.tone import TONE
 
 WORDS = [f"word{letter}x" for letter in "abcdefghij"]
 OPTIONS = {"model": "lexical", "out": "out"}
@@ -265,3 +266,49 @@ def test_formulas_stay_text_in_every_spreadsheet():
         assert {cell.value for cell in cells} > set(texts)
     lines = csv_bytes(table).decode("utf-8-sig").splitlines()
     assert len(lines) == 8 and not any(line.startswith(tuple("=+-@")) for line in lines)
+
+
+@pytest.mark.parametrize("unit", ["sentence", "answer"])
+def test_a_users_rubric_is_labelled_from_the_folder_alone(unit, server, monkeypatch):
+    monkeypatch.setenv("OPENAI_API_KEY", "none")
+    Path("tone.yaml").write_text(TONE.replace("unit: sentence", f"unit: {unit}\nshows: [contexts]"))
+    row = {"topic_id": "t", "answer": "Go away.", "contexts": ["Be kind."]}
+    llm = {"model": "openai/standin", "api_base": server.url}
+    score([row], judge="tone.yaml", only=["tone"], **llm, out="out")
+    Path("tone.yaml").unlink()
+    with served() as page:
+        view, _ = page.label_all(lambda *_: "none")
+    assert view["instructions"] == "Is the sentence polite?"
+    assert [choice["meaning"] for choice in view["choices"]][-1] == "It is rude."
+    assert {"Go away.", "Be kind."} <= {panel["text"] for panel in view["card"]["panels"]}
+    assert calibrated().labels.n == 1
+
+
+def test_a_python_judge_is_labelled_without_its_code():
+    def brevity(text: str):
+        return 1 / len(text.split())
+
+    score({"s": "Yes.", "t": "No, not at all."}, judge=brevity, **OPTIONS)
+    with served() as page:
+        best = page.state()["choices"][0]["name"]
+        *views, _ = page.label_all(lambda *_: best)
+    assert {view["card"]["panels"][1]["text"] for view in views} == {"Yes.", "No, not at all."}
+    assert calibrated().labels.n == 2
+
+
+def test_a_panels_disagreements_come_first_on_request():
+    result = scored()
+    with pytest.raises(InputError, match="no panel disagreed"), served(size=3, disputed=True):
+        pass
+    split = [
+        j.model_copy(update={"flags": (PANEL_SPLIT,)}) if j.claim == WORDS[7] else j
+        for j in result.judgments
+    ]
+    replace(result, judgments=split).save("out")
+    with served("ann") as fair, served("bob", disputed=True) as hardest:
+        sample, cards = (
+            [view["card"]["panels"][0]["text"] for view in page.label_all(first(0))[:-1]]
+            for page in (fair, hardest)
+        )
+    assert len(sample) == 3
+    assert cards == [WORDS[7]] * 2 + [claim for claim in sample if claim != WORDS[7]]

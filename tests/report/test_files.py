@@ -30,3 +30,10 @@ def test_bad_folders_get_a_message(demo):
     Path("out/report.html").unlink()
     demo.save("out")
     assert Path("out/report.html").exists()
+
+
+def test_scripts_keep_to_120_columns():
+    scripts = list((ROOT / "nuggetjudge").rglob("*.js"))
+    assert len(scripts) > 20
+    lines = ((path.name, line) for path in scripts for line in path.read_text("utf-8").splitlines())
+    assert [found for found in lines if len(found[1]) > 120] == []

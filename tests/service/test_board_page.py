@@ -6,7 +6,7 @@ import pytest
 from playwright.sync_api import expect
 
 from nuggetjudge import pin, score
-from nuggetjudge.benchmark.rules import why_unranked
+from nuggetjudge.benchmark.limits import why_unranked
 from nuggetjudge.data.benchmark import read_benchmark
 from nuggetjudge.records.summary import Mean
 from nuggetjudge.service.board import Board
@@ -33,7 +33,7 @@ def submit(board, run, support=None):
     if support is not None:
         scores = {"nugget_all": 0.75, "support_recall": support, "supported_words": 1.0}
         means = {name: Mean(value=value) for name, value in scores.items()}
-        unranked = why_unranked(means, board.benchmark.limits)
+        unranked = why_unranked(means, board.measures.values(), board.benchmark.limits)
         board.store.finish(sent, Outcome(scores=scores, unranked=unranked, signature={}), b"")
     return sent
 

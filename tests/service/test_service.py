@@ -2,6 +2,7 @@
 
 import gzip
 import json
+import os
 from base64 import b64encode
 from pathlib import Path
 
@@ -164,3 +165,18 @@ def test_a_failing_model_is_no_score_and_does_not_stop_the_server(server):
         assert {row["value"] for row in service.ask("/v1/score", ASKED).json["scores"]} == {1}
     assert "account-77" in service.log
     assert "account-77" not in "".join(service.seen)
+
+
+def test_only_the_organiser_adds_a_judge(tmp_path, monkeypatch):
+    Path("brief.py").write_text("def brevity(text: str):\n    return 1 / len(text.split())\n")
+    Path("plug.py").write_text("open('loaded', 'w')\ndef plug(answer):\n    return 1\n")
+    (installed := Path("plug-1.dist-info")).mkdir()
+    (installed / "METADATA").write_text("Metadata-Version: 2.1\nName: plug\nVersion: 1\n")
+    (installed / "entry_points.txt").write_text("[nuggetjudge.judges]\nplug = plug:plug\n")
+    monkeypatch.setenv("PYTHONPATH", str(Path.cwd()), prepend=os.pathsep)
+    with Service("--model=lexical", "--judge=brief.py") as service:
+        reply = service.ask("/v1/score", {"answers": {"t": "Two words"}}).json
+        assert {(row["measure"], row["value"]) for row in reply["scores"]} == {("brevity", 0.5)}
+        for asked in ({"only": ["plug"]}, {"judge": "plug.py"}, {"judge_rubric": {"x": "y"}}):
+            assert service.ask("/v1/score", ASKED | asked).status == 422
+    assert not Path("loaded").exists()

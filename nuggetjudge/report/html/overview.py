@@ -18,6 +18,7 @@ from nuggetjudge.report.html.slices import Columns, slices
 from nuggetjudge.report.html.timelines import cut
 from nuggetjudge.report.leaderboard import usage_line
 from nuggetjudge.results.scores import Scores
+from nuggetjudge.rubrics import builtin_rubric
 
 _QUESTION = 200
 """Characters. The whole question comes with the topic's answers."""
@@ -97,7 +98,9 @@ def _display(judge: JudgeSummary) -> dict[str, object]:
     """A judge in Python may give any number, and only a credit can be shown as good or bad."""
     first = judge.definitions[0]
     graded = not judge.custom or (first.limits == (0, 1) and first.better == "higher")
-    return judge.display.model_dump(mode="json") | {"graded": graded}
+    # Without a rubric of its own, its label is only the one nearest to its number.
+    numeric = judge.rubric == builtin_rubric("score")
+    return judge.display.model_dump(mode="json") | {"graded": graded, "numeric": numeric}
 
 
 def _measure(measure: Measure) -> dict[str, object]:

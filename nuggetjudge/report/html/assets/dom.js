@@ -65,6 +65,7 @@ const average = (values) => (known(values).length ? sum(known(values)) / known(v
 const integer = (number) => Math.round(number).toLocaleString("en");
 const count = (number, noun) => `${integer(number)} ${noun}${number === 1 ? "" : "s"}`;
 const fixed = (value, digits = 3) => value.toFixed(digits).replace(/^-(?=[0.]+$)/, "").replace("-", "−");
+const plain = (value) => fixed(value, Number.isInteger(value) ? 0 : 2);
 const capitalised = (text) => text.charAt(0).toUpperCase() + text.slice(1);
 const distinct = (values) => [...new Set(values)];
 const partition = (items, test) => [items.filter(test), items.filter((item) => !test(item))];

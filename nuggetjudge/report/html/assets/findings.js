@@ -25,7 +25,7 @@ function filtersOf(judge) {
   const { layout, drawn_from: drawnFrom, explains, faults, graded, item_name: itemName } = displayOf(judge);
   const items = drawnFrom === "nugget" ? "Vital nuggets" : `${itemName}s`;
   const isFault = (j) => j.judge === judge && ["bad", "contradicted"].includes(toneOf(j));
-  const retrieval = (test) => each((j) => j.retrieved?.judge === judge && j.retrieved.value != null && test(j.retrieved));
+  const retrieval = (test) => each(({ retrieved: j }) => j?.judge === judge && j.value != null && test(j));
   // Among sources, a zero by rule stands for an answer that has none.
   if (faults) return [{ ...faults, find: each((j) => isFault(j) && (layout !== "sources" || j.item)) }];
   if (explains) {
@@ -50,13 +50,15 @@ function filtersOf(judge) {
     ];
   }
   if (!graded || !["list", "sentences"].includes(layout)) return [];
-  return [{ key: judge, title: `${titleOf(judge)}: no credit`, find: each(isFault), about: "Items with the lowest label." }];
+  return [{ key: judge, title: `${titleOf(judge)}: no credit`, find: each(isFault),
+    about: "Items with the lowest label." }];
 }
 
 function allFilters() {
   const filters = judges.flatMap((judge) => filtersOf(judge).map((filter) => ({ ...filter, judge })));
   const repeats = (filter, at) => filters.findIndex(({ key }) => key === filter.key) < at;
-  const named = (filter) => ({ ...filter, key: `${filter.key}-${filter.judge}`, title: `${filter.title} (${filter.judge})` });
+  const named = (filter) => (
+    { ...filter, key: `${filter.key}-${filter.judge}`, title: `${filter.title} (${filter.judge})` });
   return [
     ...filters.map((filter, at) => (repeats(filter, at) ? named(filter) : filter)),
     { key: "contradicted", title: "Contradicted", find: each(isContradicted), optional: true,
@@ -98,7 +100,8 @@ async function findingsView(state) {
   const apply = (filter) => loaded.flatMap(({ answers }) => filter.find(run < 0 ? answers : [answers[run]]));
   const filters = allFilters().map((filter) => ({ ...filter, found: apply(filter) }))
     .filter(({ optional, found }) => found.length || !optional);
-  const chosen = filters.find(({ key }) => key === state.show) ?? filters.find(({ found }) => found.length) ?? filters[0];
+  const chosen = filters.find(({ key }) => key === state.show)
+    ?? filters.find(({ found }) => found.length) ?? filters[0];
   const choice = ({ key, title, found }) => pill(key, changed({ show: key }), key === chosen.key, title, found.length);
   return [
     leftOutForSize() && h("p.warnings", leftOutForSize(), " The counts below are of the topics that were kept."),

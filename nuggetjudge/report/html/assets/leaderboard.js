@@ -49,13 +49,14 @@ function unjudgedShare(run) {
   const show = counts.some(([, byStatus]) => byStatus.failed) ? "failed" : "unavailable";
   const href = address({ view: "findings", run: runs[run], show });
   if (slice) return h("a.gap", { href }, count(gaps, "item"));
-  const part = ([judge, byStatus]) => `${judge}: ${integer(unjudgedCount(byStatus))} of ${integer(itemCount(byStatus))}`;
+  const part = ([judge, n]) => `${judge}: ${integer(unjudgedCount(n))} of ${integer(itemCount(n))}`;
   return h("a.gap", { href, title: counts.map(part).join("; ") }, percent(gaps, total));
 }
 
 /** `signs` has a character for each run: whether this one is above it, below it, or not told apart. */
 function possibleRanks(signs, measure, ranked) {
-  const [behind, ahead] = (direction(measure) > 0 ? ["<", ">"] : [">", "<"]).map((sign) => signs.split(sign).length - 1);
+  const [behind, ahead] = (direction(measure) > 0 ? ["<", ">"] : [">", "<"])
+    .map((sign) => signs.split(sign).length - 1);
   return distinct([behind + 1, ranked - ahead]).join("–");
 }
 

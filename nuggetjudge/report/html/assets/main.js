@@ -41,7 +41,7 @@ async function draw() {
 /** Brings what the address points at into sight: the chosen item, and then its evidence in the answer. */
 function revealTargets(state, block) {
   inView(".chosen")[0]?.scrollIntoView({ block });
-  if (state.mark) inView(".reading .line .evidence, .reading .written .evidence")[0]?.scrollIntoView({ block: "nearest" });
+  if (state.mark) inView(".reading :is(.line, .written) .evidence")[0]?.scrollIntoView({ block: "nearest" });
   if (state.question) document.getElementById("timelines")?.scrollIntoView();
 }
 

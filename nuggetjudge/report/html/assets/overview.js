@@ -13,7 +13,7 @@ function diagnosisCard(shown) {
   const item = (run) => h("li",
     shown.length > 1 && h("b", link({ view: "run", run: runs[run] }, runs[run])),
     summary.leaderboard[run].findings.map((line) => h("p", line)));
-  const evidence = link({ view: "findings", run: shown.length === 1 ? runs[shown[0]] : null }, "See the items behind it");
+  const evidence = link({ view: "findings", run: shown.length === 1 ? runs[shown[0]] : null }, "See the evidence");
   return diagnosed.length > 0 && h("section.card.diagnosis",
     h("div.heading", h("h2", "Diagnosis"), evidence), list(diagnosed, item, MOST_RUNS_DIAGNOSED));
 }
@@ -36,7 +36,9 @@ function agreementTile(judge) {
   }
   if (!itemCount(counts)) return tile(title, absent("no judge"), "these scores need no judgment");
   if (rater === "labels") return tile(title, absent("no judge"), "the labels came with the input");
-  const detail = calibration ? link({ view: "calibration" }, "see this folder’s calibration") : `for this ${judge} judge`;
+  const detail = calibration
+    ? link({ view: "calibration" }, "see this folder’s calibration")
+    : `for this ${judge} judge`;
   return tile(title, absent("not on record"), detail);
 }
 
@@ -48,7 +50,8 @@ function unjudgedTile() {
     return tile("Holes", holes ? percent(holes, results) : "none", `of ${count(results, "top result")} have no grade`);
   }
   if (!gaps) return tile("Unjudged", "none", `of ${count(total, "item")}`);
-  const share = link({ view: "findings", show: summary.counts.failed ? "failed" : "unavailable" }, percent(gaps, total));
+  const show = summary.counts.failed ? "failed" : "unavailable";
+  const share = link({ view: "findings", show }, percent(gaps, total));
   return tile("Unjudged", share, `${integer(gaps)} of ${count(total, "item")}; ${POLICIES[summary.unjudged]}`);
 }
 

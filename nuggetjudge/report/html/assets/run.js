@@ -49,7 +49,8 @@ function runView(state) {
         ...shownMeasures(state).map((shown) => measureColumn(shown, (topic) => answerScore(run, topic, shown))),
         !scoring.onlyRankings && numberColumn("Words", words, "muted"),
       ], weakestFirst, { size: 50 }),
-      sum(Object.values(standing.counts).map(unjudgedCount)) > 0 && note("* Some of the answer’s items are unjudged.")),
+      sum(Object.values(standing.counts).map(unjudgedCount)) > 0
+        && note("* Some of the answer’s items are unjudged.")),
     measuresCard(run),
     !slice && Object.entries(standing.breakdown).map(breakdownCard),
   ];

@@ -43,7 +43,8 @@ function outcomeAgainstEffort({ name: outcome, byRun }) {
   const [drawn, lacking] = partition(points, (point) => point.x != null && point.y != null);
   return card(`${outcome} against ${effort}`,
     drawn.length ? scatter(drawn, `${effort} a question`, outcome) : h("p.empty", "No run has both values."),
-    note(`A dot a run, with 95% intervals, on the ${count(topicsOf(outcome).length, "question")} scored for ${outcome}.`,
+    note("A dot a run, with 95% intervals, ",
+      `on the ${count(topicsOf(outcome).length, "question")} scored for ${outcome}.`,
       direction(outcome) < 0 && " Lower is better.",
       !outcomes.some(({ correctness }) => correctness) && " Accuracy is unknown: no gold answers were scored (--gold).",
       lacking.length > 0 && ` Not drawn, for lack of a value: ${lacking.map((point) => point.name).join(", ")}.`,
@@ -62,7 +63,8 @@ function outcomeByEffort(run, { name: outcome, byRun }) {
   ];
   return card(`By number of ${effort}: ${runs[run]}`,
     bins.length ? h("div.board.bins", table(columns, bins)) : h("p.empty", "No answer has both values."),
-    note("With 95% intervals. Hard questions draw more searches, so this does not show what a further search would bring.",
+    note("With 95% intervals. Hard questions draw more searches, ",
+      "so this does not show what a further search would bring.",
       others > 0 && ` Left out, as skipped or without a score: ${count(others, "question")}.`));
 }
 
@@ -71,7 +73,8 @@ function correctAgainstIncorrect(run, { name: outcome, correctness, byRun }) {
   if (!halves) {
     return card("Correct against incorrect", h("p.muted", outcomes.some((other) => other.correctness)
       ? `${outcome} describes the search, and not how the answer came out. Choose another outcome.`
-      : "Unknown: nothing says which answers are correct. Score with --gold, or choose an outcome that judges the answer."));
+      : "Unknown: nothing says which answers are correct. "
+        + "Score with --gold, or choose an outcome that judges the answer."));
   }
   const titles = correctness && splitAt == null ? ["Correct", "Incorrect"] : ["Better", "Worse"];
   const column = ({ size, means }, at) => ({
@@ -83,7 +86,9 @@ function correctAgainstIncorrect(run, { name: outcome, correctness, byRun }) {
   return card(`${titles[0]} against ${titles[1].toLowerCase()}: ${runs[run]}`,
     versus(halves.map(column), searchGroups),
     note(
-      splitAt == null ? `Split by ${outcome}.` : `Better answers beat this run’s mean ${outcome} of ${amount(splitAt, outcome)}.`,
+      splitAt == null
+        ? `Split by ${outcome}.`
+        : `Better answers beat this run’s mean ${outcome} of ${amount(splitAt, outcome)}.`,
       " The two groups hold different questions, so a difference need not be a cause."));
 }
 

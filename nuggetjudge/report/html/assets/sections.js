@@ -14,7 +14,8 @@ function claimItem(judgment, state, prefix) {
 
 function tally(judgments) {
   const bestFirst = [...judgments].sort((a, b) => (b.value ?? -1) - (a.value ?? -1));
-  return h("p.legend", Array.from(grouped(bestFirst, verdictName), ([name, same]) => h("span", `${same.length} ${name}`)));
+  return h("p.legend",
+    Array.from(grouped(bestFirst, verdictName), ([name, same]) => h("span", `${same.length} ${name}`)));
 }
 
 const goldAnswer = (gold) => gold && h("p", { dir: "auto" }, h("b", "Gold answer: "), gold);
@@ -45,16 +46,27 @@ function sourcesCard(judge, judgments, { answer, state }) {
 
 const contextName = ({ number, title, url }) => [`Context ${number}`, title || url].filter(Boolean).join(": ");
 
-function contextsCard({ contexts }, quote) {
-  const item = (context) => {
+function contextsCard(answer, quote) {
+  const byItem = grouped(answer.judgments.filter((j) => layoutOf(j) === "contexts"), ({ item }) => item);
+  const item = (context, at) => {
+    const judgments = byItem.get(`c${at}`) ?? [];
     const holdsQuote = quotedIn(context.text, quote).length > 0;
     const title = h("summary", { dir: "auto" },
-      h("b", contextName(context)), context.shortened && tag("shortened here"),
+      h("b", contextName(context)), context.shortened && tag("shortened here"), judgments.map((j) => [" ", verdict(j)]),
       h("span.preview", context.text.slice(0, 200) || "It has no text."));
-    const content = () => quoted(context.text, holdsQuote ? quote : null);
+    const content = () => [
+      judgments.map((judgment) => [
+        judgment.value > 0 && judgment.claim && h("p.grounds", { dir: "auto" }, `It gives: ${judgment.claim}`),
+        grounds(judgment),
+      ]),
+      quoted(context.text, holdsQuote ? quote : judgments[0]?.evidence),
+    ];
     return h("li", lazyDetails("details.context", { open: holdsQuote }, title, content));
   };
-  return card("Contexts", contexts.length ? list(contexts, item, 10) : h("p.muted", "Nothing was retrieved."));
+  return card("Contexts",
+    answer.contexts.length ? list(answer.contexts, item, 10) : h("p.muted", "Nothing was retrieved."),
+    byItem.size > 0 && answer.contexts.length > 0
+      && note(`Marked by ${judgesLaidOut("contexts").map(spaced).join(" and ")}.`));
 }
 
 /** `context` is {answer, topic: its details, state, prefix}. Judges in `except` are shown elsewhere on the page. */
@@ -66,6 +78,7 @@ function sections(context, quote, except = []) {
     const judgments = judgedBy(answer, judge);
     if (!judgments.length || except.includes(judge) || onSentences.includes(judge)) return null;
     if (explains && judgedBy(answer, explains).length) return null;
+    if (layout === "contexts" && answer.contexts) return null;
     if (layout === "sources") return sourcesCard(judge, judgments, context);
     return !["steps", "ranking", "none"].includes(layout) && claimsCard(judge, judgments, context);
   };

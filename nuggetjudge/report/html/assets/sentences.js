@@ -31,7 +31,8 @@ function sentenceVerdict(judgments) {
 
 /** The judge read the title too, so it is repeated where the quote needs it. */
 function passageFor({ title, text }, quote) {
-  return title && text && quote && !locate(text, quote) && locate(`${title}\n${text}`, quote) ? `${title}\n${text}` : text;
+  const titled = `${title}\n${text}`;
+  return title && text && !locate(text, quote) && locate(titled, quote) ? titled : text;
 }
 
 function citation(answer, id, judgment) {
@@ -48,7 +49,8 @@ function citation(answer, id, judgment) {
       origin && tag(origin),
       source?.shortened && tag("shortened here")),
     judgment && grounds(judgment),
-    source && !source.text && judgment?.status !== "unavailable" && h("p.grounds", "Its text was not among the inputs."),
+    source && !source.text && judgment?.status !== "unavailable"
+      && h("p.grounds", "Its text was not among the inputs."),
     source && quoted(passageFor(source, judgment?.evidence), judgment?.evidence));
 }
 
@@ -65,7 +67,8 @@ function sentenceEvidence(answer, judgment) {
     h("p.source", verdict(judgment)),
     grounds(judgment),
     holding.size
-      ? Array.from(holding.values(), ([[name, text]]) => [h("p.grounds", { dir: "auto" }, name), quoted(text, evidence)])
+      ? Array.from(holding.values(), ([[name, text]]) => [
+        h("p.grounds", { dir: "auto" }, name), quoted(text, evidence)])
       : quoted("", evidence));
 }
 
@@ -82,11 +85,13 @@ function sentenceRow(answer, index, { judgments, span, key, state }) {
   const judgmentOf = (id) => (byCitation ? judgments.find((judgment) => citedBy(judgment) === id) : null);
   const chip = (id) => {
     const kind = judgmentOf(id) ? toneOf(judgmentOf(id)) : "";
-    return h(`span.chip.${kind}`, { title: SUPPORT_NAMES[kind] }, answer.sources.get(id).number, kind && ` ${GLYPHS[kind]}`);
+    return h(`span.chip.${kind}`, { title: SUPPORT_NAMES[kind] },
+      answer.sources.get(id).number, kind && ` ${GLYPHS[kind]}`);
   };
   const line = [
     tone ? h(`span.glyph.${tone}`, { role: "img", "aria-label": name, title: name }, GLYPHS[tone]) : h("span.glyph"),
-    said(marked(text, span, ...faultsIn(text, first)), " ", cited.map(chip), judgments?.some(isDisputed) && tag("disputed")),
+    said(marked(text, span, ...faultsIn(text, first)), " ", cited.map(chip),
+      judgments?.some(isDisputed) && tag("disputed")),
   ];
   const open = state.open === key;
   const selector = `sentence.${tone}.${open ? "chosen" : ""}`;
@@ -114,7 +119,8 @@ function sentenceLegend(answer, bySentence) {
   verdicts.sort((a, b) => order.indexOf(a.tone) - order.indexOf(b.tone));
   const unmarked = answer.sentences.length - verdicts.length - (answer.repeated?.length ?? 0);
   return h("p.legend",
-    Array.from(grouped(verdicts, ({ name }) => name), ([name, same]) => h("span", glyph(same[0].tone), `${same.length} ${name}`)),
+    Array.from(grouped(verdicts, ({ name }) => name),
+      ([name, same]) => h("span", glyph(same[0].tone), `${same.length} ${name}`)),
     unmarked > 0 && h("span", `${unmarked} not counted`),
     verdicts.some(({ first }) => first.unsupported) && h("span", h("mark.fault", "words at fault")));
 }

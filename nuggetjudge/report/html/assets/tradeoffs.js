@@ -11,7 +11,8 @@ function tradeoffChart(title, name, measure, all) {
   return h("div", h("h3", title),
     points.length ? scatter(shown, name, measure) : h("p.muted", "Nothing has both values."),
     lacking > 0 && note(`Not drawn, for lack of a value: ${integer(lacking)} of ${integer(all.length)}.`),
-    shown.length < points.length && note(`An even sample of ${integer(shown.length)} out of ${integer(points.length)}.`));
+    shown.length < points.length
+      && note(`An even sample of ${integer(shown.length)} out of ${integer(points.length)}.`));
 }
 
 function tradeoffs(state) {
@@ -48,7 +49,8 @@ function tradeoffs(state) {
         points((run) => average(scored.map((topic) => words(run, topic))), words))),
     lower.length > 0 && note(`Lower is better for ${lower.join(" and ")}.`),
     !scoring.onlyRankings && note(
-      displayOf(judgeOf(measure))?.drawn_from && "A longer answer has room for more, so coverage tends to rise with length. ",
+      displayOf(judgeOf(measure))?.drawn_from
+        && "A longer answer has room for more, so coverage tends to rise with length. ",
       "Words are counted between spaces."));
 }
 

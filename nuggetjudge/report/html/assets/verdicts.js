@@ -15,7 +15,8 @@ function toneOf(judgment) {
 
 function verdictName(judgment) {
   if (judgment.value == null) return judgment.status === "failed" ? "failed" : "unjudged";
-  return toneOf(judgment) === "contradicted" ? "contradicted" : judgment.label || fixed(judgment.value, 2);
+  if (toneOf(judgment) === "contradicted") return "contradicted";
+  return judgment.label && !displayOf(judgment.judge).numeric ? judgment.label : plain(judgment.value);
 }
 
 const glyph = (tone, sign = GLYPHS[tone]) => h(`span.glyph.${tone}`, { "aria-hidden": "true" }, sign);
@@ -59,9 +60,8 @@ function retrievalOutcome({ retrieved }) {
   if (!retrieved) return null;
   const line = (mark, detail) => h("p.marks.fate", mark, detail);
   if (retrieved.value == null) return line(badge("unknown", "unknown whether retrieved"), h("span", retrieved.reason));
-  if (retrieved.value < 1) {
-    return line(badge("neutral", "never retrieved", "∅"), retrieved.value > 0 && h("span", "only a part of it was"));
-  }
+  if (retrieved.value <= 0) return line(badge("neutral", "never retrieved", "∅"));
+  if (retrieved.value < 1) return line(badge("neutral", "only partly retrieved", "∅"));
   const quote = retrieved.evidence && h("q", { dir: "auto" }, retrieved.evidence);
   return line(badge("neutral", "retrieved, not used", "↧"), quote);
 }
@@ -81,7 +81,7 @@ function itemTags({ vital, weight, mandatory, axis: group, judge }) {
   const weighted = displayOf(judge).drawn_from === "criterion";
   return [
     vital && tag("vital"),
-    weighted && tag(weight < 0 ? `fault, weight ${fixed(weight, weight % 1 ? 2 : 0)}` : `weight ${weight}`),
+    weighted && tag(weight < 0 ? `fault, weight ${plain(weight)}` : `weight ${weight}`),
     mandatory && tag("mandatory"),
     group && tag(group),
   ];
