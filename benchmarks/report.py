@@ -1,7 +1,8 @@
-"""The size of report.html, and its times in Chromium: python -m benchmarks.report"""
+"""The size of report.html, its memory, and its times in Chromium: python -m benchmarks.report"""
 
 import json
 import logging
+import sys
 import tempfile
 import time
 from pathlib import Path
@@ -9,13 +10,18 @@ from statistics import median
 
 from playwright.sync_api import Browser, sync_playwright
 
-from benchmarks.common import ASSIGNMENTS, report
+from benchmarks.common import ASSIGNMENTS, report, timed
 from nuggetjudge import score
 from nuggetjudge.report.html.page import render
 from tests.browser import find_chromium
 from tests.helpers import DEMO, DEMO_INPUTS, read_jsonl
 
-REPEATS = 7
+COMMAND = (sys.executable, "-m", "nuggetjudge")
+# A child's ru_maxrss starts at its parent's, so the child reads its own peak.
+PEAK = """import sys, nuggetjudge
+nuggetjudge.build_report(sys.argv[1])
+print(open("/proc/self/status").read().split("VmHWM:")[1].split()[0], file=sys.stderr)"""
+REPEATS = 5
 DRAWN = """new Promise((done) => {
   const look = () => document.querySelector("main[aria-busy=false]")
     ? requestAnimationFrame(() => setTimeout(() => done(performance.now())))
@@ -32,11 +38,11 @@ def opening(browser: Browser, folder: Path, fragment: str = "") -> float:
         return page.evaluate(DRAWN) / 1000
 
 
-def tenfold(field: str, path: Path) -> Path:
-    """Ten times the runs or the topics. Each copy's words are shifted, so they pack no better."""
+def copies(field: str, number: int, path: Path) -> Path:
+    """More runs or more topics. Each copy's words are shifted, so they pack no better."""
     with path.open("w") as file:
         for row in read_jsonl(ASSIGNMENTS):
-            for copy in range(10):
+            for copy in range(number):
                 shift = {ord("a") + n: ord("a") + (n + copy) % 26 for n in range(26)}
                 text = row["answer_text"].translate(shift)
                 changed = {field: f"{row[field]}-{copy}", "answer_text": text}
@@ -52,10 +58,21 @@ def main(folder: Path) -> None:
     "".join(render(nist, None))
     share = (time.process_time() - scored) / (scored - start)
     report("building NIST's page / the whole lexical scoring, CPU", share, "")
-    larger = {"10x runs": "run_id", "10x topics": "qid"}
-    for name, field in larger.items():
-        score(tenfold(field, folder / "tenfold.jsonl"), use_labels=True, out=folder / name)
-    for name in ("demo", "NIST", *larger):
+    sizes = {
+        "1,854 answers": ("qid", 2),
+        "18,540 on 420 topics": ("qid", 20),
+        "18,540 by 900 runs": ("run_id", 20),
+    }
+    peaks = {}
+    for name, (field, number) in sizes.items():
+        answers, out = copies(field, number, folder / "copies.jsonl"), folder / name
+        timed(*COMMAND, "score", answers, "--use-labels", "--out", out)
+        peaks[name] = int(timed(sys.executable, "-c", PEAK, out).stderr.split()[-1]) / 1024
+    smallest, *larger = sizes
+    report(f"{smallest}: peak megabytes of `report`", peaks[smallest], "")
+    for name in larger:
+        report(f"{name}: peak memory / that", peaks[name] / peaks[smallest], "at most 2")
+    for name in ("demo", "NIST", *sizes):
         size = (folder / name / "report.html").stat().st_size / 1e6
         report(f"{name}: megabytes", size, "under 5" if name == "NIST" else "")
 

@@ -5,7 +5,7 @@ function answerFigures(run, topic, state) {
   const partial = shown.some((name) => unjudgedOf(run, topic, name) && scoreOf(run, topic, name) != null);
   return [
     h("dl.figures",
-      shown.map((name) => figure(name, answerScore(run, topic, name))),
+      shown.map((name) => figure(h("span", { title: meaningOf(name) }, name), answerScore(run, topic, name))),
       !skipped(run, topic) && !scoring.onlyRankings && figure("words", integer(scoring.words[run][topic]))),
     partial && note(`* Some items are unjudged: ${POLICIES[summary.unjudged]}.`),
   ];

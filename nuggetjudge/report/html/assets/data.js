@@ -29,6 +29,7 @@ const shownMeasures = (state) => distinct(known([topicMeasure(state.measure), ..
 const direction = (measure) => (scoring.measures[measure]?.better === "lower" ? -1 : 1);
 /** Neither end of it is the better one. */
 const isDescriptive = (measure) => scoring.measures[measure]?.better === null;
+const meaningOf = (measure) => scoring.measures[measure]?.meaning;
 const isCount = (measure) => scoring?.measures[measure]?.unbounded;
 
 // Scores. While a slice is chosen, means and topics are those of the slice.

@@ -31,7 +31,7 @@ function otherMeasures(measure) {
 }
 
 function otherColumn(name) {
-  const hint = `Rank by this${direction(name) < 0 ? "; lower is better" : ""}`;
+  const hint = `${meaningOf(name) ?? ""} Rank by this${direction(name) < 0 ? "; lower is better" : ""}`;
   return numberColumn(h("a", { href: changed({ measure: name }), title: hint }, headed(name)), (run) => {
     const mean = meanOf(run, name);
     const star = mean.value != null && isUnsettled(mean) && h("span.gap", "*");
@@ -116,6 +116,7 @@ function leaderboard(state) {
     heading("Leaderboard",
       measurePicker(measure, "Rank by", measures),
       apart && picker("Compare with", "against", ranked.map((run) => runs[run]), runs[against])),
+    meaningOf(measure) && h("p.muted.small", h("code", measure), ": ", meaningOf(measure)),
     apart && h("p.finding", tieSentence(rivals, ranked.length - 1, runs[against]),
       tooFew && " They are too few for any difference to pass the test."),
     h("div.board", table(columns, order, { rowKind: (run) => (tied(run) ? "tied" : "") })),

@@ -32,15 +32,16 @@ async function draw() {
   fill(main, { "aria-busy": "false", "data-view": name },
     [summary?.provisional && name !== "calibration" && provisional, view.sliced && sliceBar(), content]);
   restorePosition(saved ?? start);
-  if (!saved) revealTargets(state, subject === drawnSubject ? "nearest" : "center");
+  if (!saved) revealTargets(state, subject !== drawnSubject);
   if (drawnSubject) ((focused && document.getElementById(focused)) || main).focus({ preventScroll: true });
   [drawnSubject, drawnAddress] = [subject, location.hash];
   savePosition();
 }
 
 /** Brings what the address points at into sight: the chosen item, and then its evidence in the answer. */
-function revealTargets(state, block) {
-  inView(".chosen")[0]?.scrollIntoView({ block });
+function revealTargets(state, arriving) {
+  if (state.a && arriving) document.getElementById("pair")?.scrollIntoView();
+  inView(".chosen")[0]?.scrollIntoView({ block: arriving ? "center" : "nearest" });
   if (state.mark) inView(".reading :is(.line, .written) .evidence")[0]?.scrollIntoView({ block: "nearest" });
   if (state.question) document.getElementById("timelines")?.scrollIntoView();
 }

@@ -21,8 +21,10 @@ function measuresCard(run) {
   const means = names.map((name) => ({ name, ...meanOf(run, name) }));
   const possible = (mean) => isUnsettled(mean) && range(mean.lowest, mean.highest, 3);
   const value = (mean) => [estimate(mean, "left out", mean.name), mean.value == null && h("span.why", mean.reason)];
+  const described = ({ name }) => (
+    [breakable(name), direction(name) < 0 && tag("lower is better"), h("span.why", meaningOf(name))]);
   return card("All measures", table([
-    { title: "Measure", cell: ({ name }) => [breakable(name), direction(name) < 0 && tag("lower is better")] },
+    { title: "Measure", cell: described },
     numberColumn("Mean, 95% interval", value),
     means.some(isUnsettled) && numberColumn("Possible, given the unjudged", possible),
     numberColumn("Topics", (mean) => integer(mean.topics ?? 0), "muted"),

@@ -43,8 +43,8 @@ function outcomeAgainstEffort({ name: outcome, byRun }) {
   const [drawn, lacking] = partition(points, (point) => point.x != null && point.y != null);
   return card(`${outcome} against ${effort}`,
     drawn.length ? scatter(drawn, `${effort} a question`, outcome) : h("p.empty", "No run has both values."),
-    note("A dot a run, with 95% intervals, ",
-      `on the ${count(topicsOf(outcome).length, "question")} scored for ${outcome}.`,
+    note(`A dot a run, with 95% intervals. Its ${effort} are of the questions with a score on ${outcome}, `,
+      "and so can differ from the leaderboard’s.",
       direction(outcome) < 0 && " Lower is better.",
       !outcomes.some(({ correctness }) => correctness) && " Accuracy is unknown: no gold answers were scored (--gold).",
       lacking.length > 0 && ` Not drawn, for lack of a value: ${lacking.map((point) => point.name).join(", ")}.`,

@@ -52,7 +52,7 @@ function sideBySideCards(topic, found, order, state) {
   };
   const names = (from) => from.map((run) => runs[run]);
   return [
-    pair.length > 1 && h("div.heading.view-heading", h("h2", "Side by side"), controls(
+    pair.length > 1 && h("div.heading.view-heading", { id: "pair" }, h("h2", "Side by side"), controls(
       picker("Run", "a", names(order), runs[first], { b: runs[pair[1]], open: null }),
       picker("Against", "b", names(others), runs[pair[1]], { a: runs[first], open: null }))),
     shared.map((judge) => itemsCard(judge, found.answers, pair, state)),
