@@ -1,51 +1,135 @@
 """The leaderboard in the terminal."""
 
+from collections.abc import Mapping, Sequence
+
 from nuggetjudge.records.errors import count
+from nuggetjudge.records.judgment import Status
 from nuggetjudge.records.summary import JudgeSummary, Mean, Standing, Summary
 from nuggetjudge.records.tasks import Usage
 from nuggetjudge.report.terminal import paragraph, statistic, table, with_interval
 
 _MOST_RUNS_WITH_FINDINGS = 3
+_WIDTH = 110
 
 
 def leaderboard_lines(summary: Summary, verbose: bool = False) -> list[str]:
     """With `verbose` also the signatures, every study of each judge, and every measure."""
     lines = []
-    for name, judge in summary.judges.items():
-        lines += ["", *_judge_table(name, summary)]
-        if verbose:
-            lines += [summary.signature[name], *trust_lines(judge)]
-        else:
-            lines += _trust_in_brief(judge)
+    if len(summary.leaderboard) == 1:
+        lines += ["", *_single_run(summary)]
+    else:
+        for names in _sharing_tables(summary):
+            lines += ["", *_table(names, summary)]
+    lines += _about_judges(summary) if verbose else _about_judges_in_brief(summary)
     if verbose:
         lines += [line for standing in summary.leaderboard for line in _details(standing, summary)]
     lines += _findings(summary, verbose)
-    order = f"Ranked by {summary.ranked_by}."
-    if summary.provisional:
-        order = "Provisional, without ranks: the budget ran out."
-    lines += ["", f"{order} In brackets: 95% intervals over topics."]
+    lines += ["", _legend(summary)]
     if summary.usage.calls or summary.usage.cached:
         lines.append(usage_line(summary.usage))
     return lines
 
 
-def _judge_table(name: str, summary: Summary) -> list[str]:
-    judge = summary.judges[name]
-    gaps = judge.counts["failed"] or judge.counts["unavailable"]
-    header = ["rank", "run", *judge.headline, *(["judged", "topics", "possible"] if gaps else [])]
-    rows = [_row(standing, name, summary)[: len(header)] for standing in summary.leaderboard]
-    counts = ", ".join(f"{number:,} {status}" for status, number in judge.counts.items() if number)
-    topics = count(len(judge.topics), "topic")
-    lines = [*table(header, rows), f"{topics}; {counts}" if counts else topics]
-    if gaps:
-        lines.append(f"possible: {judge.headline[0]} with the unjudged at its worst, and best.")
+def _legend(summary: Summary) -> str:
+    sizes = sorted({len(judge.topics) for judge in summary.judges.values()})
+    topics = (
+        count(sizes[0], "topic") if len(sizes) == 1 else f"{sizes[0]:,} to {sizes[-1]:,} topics"
+    )
+    legend = f"In brackets: 95% intervals over {topics}."
+    if any(map(_has_gaps, summary.judges.values())):
+        legend += " Possible: with the unjudged at its worst, and best."
+    if summary.provisional:
+        return f"Provisional, without ranks: the budget ran out. {legend}"
+    return f"Ranked by {summary.ranked_by}. {legend}" if len(summary.leaderboard) > 1 else legend
+
+
+def _has_gaps(judge: JudgeSummary) -> bool:
+    return bool(judge.counts["failed"] or judge.counts["unavailable"])
+
+
+def _sharing_tables(summary: Summary) -> list[list[str]]:
+    """Judges share a table while it fits. One with unjudged items needs columns of its own."""
+    tables: list[list[str]] = []
+    for name in summary.judges:
+        joined = [*tables[-1], name] if tables else []
+        complete = not any(_has_gaps(summary.judges[judge]) for judge in joined)
+        if joined and complete and max(map(len, _table(joined, summary))) <= _WIDTH:
+            tables[-1] = joined
+        else:
+            tables.append([name])
+    return tables
+
+
+def _table(names: Sequence[str], summary: Summary) -> list[str]:
+    measures = [measure for name in names for measure in summary.judges[name].headline]
+    gaps = _has_gaps(summary.judges[names[0]])
+    rows = [
+        [
+            str(standing.rank or "-"),
+            standing.run,
+            *(_shown(standing.measures.get(measure)) for measure in measures),
+            *(_gap_cells(standing, names[0], measures[0]) if gaps else ()),
+        ]
+        for standing in summary.leaderboard
+    ]
+    more = ["judged", "topics", "possible"] if gaps else []
+    return table(["rank", "run", *measures, *more], rows)
+
+
+def _gap_cells(standing: Standing, judge: str, measure: str) -> list[str]:
+    counts, mean = standing.counts[judge], standing.measures.get(measure) or Mean(value=None)
+    possible = "-" if mean.lowest is None else f"{mean.lowest:.3f} to {mean.highest:.3f}"
+    judged = f"{counts['judged']}/{total}" if (total := sum(counts.values())) else "-"
+    return [judged, str(mean.topics), possible]
+
+
+def _single_run(summary: Summary) -> list[str]:
+    """With no runs to set side by side, the measures are the rows."""
+    (standing,), judges = summary.leaderboard, summary.judges
+    header = ["measure", standing.run, "judged", "topics", "possible"]
+    rows = [
+        [measure, _shown(standing.measures.get(measure)), *_gap_cells(standing, name, measure)]
+        for name, judge in judges.items()
+        for measure in judge.headline
+    ]
+    width = len(header) - (not any(map(_has_gaps, judges.values())))
+    return table(header[:width], [row[:width] for row in rows])
+
+
+def _counts(counts: Mapping[Status, int]) -> str:
+    return ", ".join(f"{number:,} {status}" for status, number in counts.items() if number)
+
+
+def _about_judges(summary: Summary) -> list[str]:
+    lines = []
+    for name, judge in summary.judges.items():
+        facts = filter(None, [count(len(judge.topics), "topic"), _counts(judge.counts)])
+        lines += ["", f"{name}: {'; '.join(facts)}", summary.signature[name], *trust_lines(judge)]
+    return lines
+
+
+def _about_judges_in_brief(summary: Summary) -> list[str]:
+    """A range of agreement for each judge, and one way to measure those that have none."""
+    lines = []
+    for name, judge in summary.judges.items():
+        kappas = sorted(c.kappa.value for c in judge.calibrations if c.kappa.value is not None)
+        if len(kappas) > 1:
+            ends = f"{kappas[0]:.2f} to {kappas[-1]:.2f}"
+            lines.append(f"{name}: against people on {len(kappas)} studies: kappa {ends}")
+        elif judge.calibrations:
+            lines += [f"{name}: {line}" for line in trust_lines(judge)]
+    lacking = {n: j for n, j in summary.judges.items() if j.calibrate_with and not j.calibrations}
+    if lacking:
+        lines.append(f"{', '.join(lacking)}: {trust_lines(next(iter(lacking.values())))[0]}")
     return lines
 
 
 def _findings(summary: Summary, verbose: bool) -> list[str]:
     found = [standing for standing in summary.leaderboard if standing.findings]
     shown = found if verbose else found[:_MOST_RUNS_WITH_FINDINGS]
-    lines = [line for s in shown for line in paragraph(f"{s.run}: {' '.join(s.findings)}")]
+    several = len(summary.leaderboard) > 1
+    texts = (f"{s.run}: " * several + " ".join(s.findings) for s in shown)
+    lines = [line for text in texts for line in paragraph(text)]
     if len(shown) < len(found):
         lines.append(f"The report has the same for {count(len(found) - len(shown), 'more run')}.")
     return ["", *lines] if lines else []
@@ -80,13 +164,6 @@ def _details(standing: Standing, summary: Summary) -> list[str]:
     return lines
 
 
-def _trust_in_brief(judge: JudgeSummary) -> list[str]:
-    kappas = sorted(c.kappa.value for c in judge.calibrations if c.kappa.value is not None)
-    if len(kappas) < 2:
-        return trust_lines(judge)
-    return [f"against people on {len(kappas)} studies: kappa {kappas[0]:.2f} to {kappas[-1]:.2f}"]
-
-
 def trust_lines(judge: JudgeSummary) -> list[str]:
     if not judge.calibrations:
         return (
@@ -98,19 +175,6 @@ def trust_lines(judge: JudgeSummary) -> list[str]:
         f"against people on {found.study} ({found.n:,} labels): kappa {statistic(found.kappa)}"
         + (f", tau {statistic(found.tau_run)}" if found.tau_run and found.tau_run.value else "")
         for found in judge.calibrations
-    ]
-
-
-def _row(standing: Standing, name: str, summary: Summary) -> list[str]:
-    means = [standing.measures.get(measure) for measure in summary.judges[name].headline]
-    counts, first = standing.counts[name], means[0] or Mean(value=None)
-    return [
-        str(standing.rank or "-"),
-        standing.run,
-        *map(_shown, means),
-        f"{counts['judged']}/{sum(counts.values())}",
-        str(first.topics),
-        "-" if first.lowest is None else f"{first.lowest:.3f} to {first.highest:.3f}",
     ]
 
 

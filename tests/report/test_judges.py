@@ -62,7 +62,8 @@ def test_the_diagnosis_leads_to_the_facts_and_the_words_at_fault(show, page):
     changed(result, "faithfulness", "s3", **verdict, flags=(CONTRADICTED,), unsupported=("nine",))
     findings = result.summary.leaderboard[0].findings
     assert "retriever" in " ".join(findings)
-    assert "retriever" in " ".join(leaderboard_lines(result.summary))
+    assert "retriever" in " ".join(lines := leaderboard_lines(result.summary))
+    assert len(lines) <= 16
     show()
     expect(page.locator("main > .card").first.locator("li p")).to_have_text(list(findings))
 
@@ -79,6 +80,16 @@ def test_the_diagnosis_leads_to_the_facts_and_the_words_at_fault(show, page):
         show(f"view=findings&show={name}")
         expect(page.locator("a.claim")).to_contain_text([claim])
         expect(page.locator("a.claim")).to_have_count(1)
+
+
+def test_a_skipped_topic_blames_no_retriever(show, page):
+    row = {"answer": OWLS, "contexts": [OWLS], "reference": f"{OWLS} {BEES}"}
+    places = [("a", "s"), ("a", "t"), ("b", "s")]
+    score([row | {"run_id": r, "topic_id": t} for r, t in places], model="lexical", out="out")
+    show("view=findings&show=unretrieved")
+    assert page.locator("a.claim").all_inner_texts() == [BEES] * 3
+    show("view=topic&topic=t&a=b")
+    expect(page.locator(".paired td.got:nth-child(2)")).to_have_text(["skipped"] * 2)
 
 
 def test_a_conversation_shows_each_turn_after_its_question(show, page):

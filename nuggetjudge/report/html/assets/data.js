@@ -92,9 +92,14 @@ function withRetrieval(judgments) {
   const explaining = judgments.filter((judgment) => displayOf(judgment.judge).explains);
   const byItem = new Map(explaining.map((j) => [`${displayOf(j.judge).explains}:${j.item}`, j]));
   for (const judgment of byItem.size ? judgments : []) {
-    if (judgment.value != null && judgment.value < 1) judgment.retrieved = byItem.get(markKey(judgment));
+    if (judgment.claim && (judgment.value ?? 1) < 1) judgment.retrieved = byItem.get(markKey(judgment));
   }
   return judgments;
+}
+
+/** A skipped topic blames no retriever, and its zeros that stand for no item would only be clutter. */
+function shownJudgments(judgments, isSkipped) {
+  return isSkipped ? judgments.filter(({ claim }) => claim) : withRetrieval(judgments);
 }
 
 function expand({ answers, fields, strings, vital, topic, ...rest }) {
@@ -116,7 +121,7 @@ function expand({ answers, fields, strings, vital, topic, ...rest }) {
     sources: new Map(packed.sources?.map(passage).map((source) => [source.id, source])),
     contexts: packed.contexts?.map(passage),
     reference: text(packed.reference),
-    judgments: withRetrieval((packed.judgments ?? []).map((row) => judgment(run, row))),
+    judgments: shownJudgments((packed.judgments ?? []).map((row) => judgment(run, row)), packed.skipped),
   });
   return { ...rest, answers: answers.map(answer) };
 }

@@ -3,7 +3,7 @@
 const each = (test) => (answers) => answers.flatMap((answer) => answer.judgments.filter(test));
 
 function missedByAll(judge) {
-  const counts = (j) => j.judge === judge && (j.vital || displayOf(judge).drawn_from !== "nugget");
+  const counts = (j) => j.judge === judge && j.claim && (j.vital || displayOf(judge).drawn_from !== "nugget");
   return (answers) => [...grouped(each(counts)(answers), ({ item, claim }) => `${item} ${claim}`).values()]
     .filter((same) => same.every((judgment) => judgment.value === 0))
     .map((same) => ({ ...same[0], runsMissing: same.length }));
@@ -38,7 +38,7 @@ function filtersOf(judge) {
   }
   if (drawnFrom) {
     return [{ key: "missed", title: `${items} missed`, find: missedByAll(judge),
-      about: `${items} for which every run was judged and got no credit: hard to find, or badly written.`,
+      about: `${items} for which no run that was judged on them got any credit: hard to find, or badly written.`,
       aboutOneRun: `${items} for which this run got no credit.` }];
   }
   if (layout === "citations") {
@@ -85,7 +85,8 @@ function stateFor(judgment) {
 
 function finding(judgment) {
   const { run, topic, judge, hole, runsMissing } = judgment;
-  const who = runsMissing > 1 ? `all ${integer(runsMissing)} runs` : runs[run];
+  const all = runsMissing === runs.length ? "all " : "";
+  const who = runsMissing > 1 ? all + count(runsMissing, "run") : runs[run];
   const uncited = !hole && isUncited(judgment);
   const mark = hole ? badge("unknown", "hole") : uncited ? badge("uncited", "uncited") : verdict(judgment);
   return h("li.judged", mark, h("div",

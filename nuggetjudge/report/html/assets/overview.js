@@ -12,7 +12,7 @@ function diagnosisCard(shown) {
   const diagnosed = slice ? [] : shown.filter((run) => summary.leaderboard[run].findings.length > 0);
   const item = (run) => h("li",
     shown.length > 1 && h("b", link({ view: "run", run: runs[run] }, runs[run])),
-    summary.leaderboard[run].findings.map((line) => h("p", line)));
+    h("div", summary.leaderboard[run].findings.map((line) => h("p", line))));
   const evidence = link({ view: "findings", run: shown.length === 1 ? runs[shown[0]] : null }, "See the evidence");
   return diagnosed.length > 0 && h("section.card.diagnosis",
     h("div.heading", h("h2", "Diagnosis"), evidence), list(diagnosed, item, MOST_RUNS_DIAGNOSED));

@@ -14,7 +14,7 @@ function shares(judgments) {
 
 /** Each run may have a reference of its own, and a set answer its own extras, so items match by their text too. */
 function itemsCard(judge, answers, pair, state) {
-  const judgments = answers.flatMap((answer) => judgedBy(answer, judge));
+  const judgments = answers.flatMap((answer) => judgedBy(answer, judge)).filter(({ claim }) => claim);
   const everyItem = [...grouped(judgments, ({ item, claim }) => `${item} ${claim}`).values()];
   const items = everyItem.filter((same) => same.some(({ run }) => pair.includes(run)));
   if (!items.length) return null;
@@ -22,16 +22,16 @@ function itemsCard(judge, answers, pair, state) {
   items.sort((a, b) => b[0].vital - a[0].vital || found(b) - found(a));
   const verdictOf = (run) => (same) => {
     const judgment = same.find((candidate) => candidate.run === run);
-    if (!judgment) return "–";
+    if (!judgment) return answers[run].skipped ? absent("skipped") : "–";
     const href = address(answerState(run, judgment.topic, { mark: markKey(judgment) }));
     const quote = judgment.evidence && h("a.quote", { href, dir: "auto" }, judgment.evidence);
     return [verdict(judgment), quote, retrievalOutcome(judgment)];
   };
-  const claim = ([first]) => [h("span", { dir: "auto" }, first.claim || first.item), itemTags(first)];
+  const claim = ([first]) => [h("span", { dir: "auto" }, first.claim), itemTags(first)];
   const columns = [
     { title: displayOf(judge).item_name, cell: claim },
     ...pair.map((run) => ({ title: runs[run], kind: "got", cell: verdictOf(run) })),
-    runs.length > pair.length && { title: `All ${integer(runs.length)} runs`, kind: "plot", cell: shares },
+    runs.length > pair.length && { title: "All runs", kind: "plot", cell: shares },
   ];
   return card(titleOf(judge),
     h("div.paired", table(columns, items, { rowKind: ([first]) => (markKey(first) === state.mark ? "chosen" : "") })),
@@ -69,7 +69,7 @@ async function topicView(state) {
   const name = (run) => [link(answerState(run, topic), runs[run]), skipped(run, topic) && tag("skipped")];
   return [
     card(found?.question || question(topic),
-      h("p.muted", `Topic ${topics[topic]}`),
+      question(topic) !== topics[topic] && h("p.muted", `Topic ${topics[topic]}`),
       goldAnswer(found?.gold),
       table([
         { title: "Answer by", kind: "run", cell: name },

@@ -73,7 +73,7 @@ function faultsIn(text, judgment) {
 }
 
 function claimOf(judgment) {
-  const text = judgment.claim || judgment.item;
+  const text = judgment.claim || (judgment.rater === "rule" ? "The answer as a whole." : judgment.item);
   return marked(text, ...faultsIn(text, judgment));
 }
 
