@@ -32,9 +32,6 @@ class Drafts:
     """Why the search ended."""
     failure: str | None = None
 
-    def ranked(self) -> list[Draft]:
-        return sorted(self.kept, key=lambda draft: not draft.vital)
-
     def listed(self) -> str:
         return "\n".join(draft.text for draft in self.kept) or "None yet."
 
@@ -49,7 +46,7 @@ class Drafts:
 
     def finished(self, material: Material, cap: int) -> TopicNuggets:
         """The vital ones first, up to the cap. An id depends on the nugget's words alone."""
-        ordered = self.ranked()
+        ordered = sorted(self.kept, key=lambda draft: not draft.vital)
         nuggets = {
             (name := f"n-{digest(words(draft.text), 8)}"): Nugget(
                 id=name,

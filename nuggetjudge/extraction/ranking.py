@@ -10,7 +10,7 @@ from numpy.typing import NDArray
 
 from nuggetjudge.engines.local.api import embed, rerank
 from nuggetjudge.extraction.sources import Material, origin
-from nuggetjudge.extraction.statements import Statement, statements
+from nuggetjudge.extraction.statements import SHORT_WORDS, Statement, statements
 from nuggetjudge.text.likeness import share_within, term_set
 
 Array = NDArray[np.floating]
@@ -23,7 +23,7 @@ _AGREES, _REPEATS = 0.55, 0.85
 
 # The weights of a statement's score, chosen on two thirds of NIST's 2024 topics.
 _RERANKER, _SECTION, _COSINE, _SOURCES = 0.45, 0.3, 0.5, 0.25
-_NEW_TERMS, _REDUNDANCY, _WORD_OVER_TEN = 0.08, 0.3, 0.015
+_NEW_TERMS, _REDUNDANCY, _WORD_OVER_TEN, _LONG = 0.08, 0.3, 0.015, 0.6
 
 
 @dataclass(frozen=True)
@@ -53,8 +53,9 @@ def best_statements(material: Material, number: int, weights: Path | str | None)
     likeness = rest @ rest.T
     origins = np.array([origin(statement.passage) for statement in found])
     sources = [max(len({*origins[row >= _AGREES]}), 1) for row in likeness]
-    lengths = np.array([max(len(statement.text.split()) - 10, 0) for statement in found])
-    centrality = relevance + _SOURCES * np.log(sources) - _WORD_OVER_TEN * lengths
+    lengths = np.array([len(statement.text.split()) for statement in found])
+    wordy = _WORD_OVER_TEN * np.maximum(lengths - 10, 0) + _LONG * (lengths > SHORT_WORDS)
+    centrality = relevance + _SOURCES * np.log(sources) - wordy
     has_term, worth = _terms(found, material.query, origins, relevance)
     return _greedy(found, centrality, likeness, has_term, worth, number)
 

@@ -9,7 +9,8 @@ from nuggetjudge.text.likeness import term_set
 from nuggetjudge.text.spans import sentences
 from nuggetjudge.text.words import STOP_WORDS, words
 
-_MOST_WORDS = 26
+SHORT_WORDS, _MOST_WORDS = 26, 50
+"""A statement is cut to the first where a rule allows, and is given up past the second."""
 _AUXILIARY = r"(?:is|are|was|were|has|have|had|can|could|may|might|must|will|should|does|do|did)"
 _ASIDE = re.compile(r"^[\"”)] | [\"“]$|\s*(?:\([^()]*\)|\[[^\[\]]*\])|[*`\x80-\x9f]+")
 _OPENING = re.compile(
@@ -21,6 +22,11 @@ _OPENING = re.compile(
     r"having said that|nevertheless|nonetheless|likewise|according to [^,]{1,60}), "
     r"|(?:and|but|so|yet),? |(?:[\w-]+ ){0,5}(?:stud(?:y|ies)|research|experts?|researchers|"
     r"surveys?|reviews|reports?|evidence|meta-analys[ei]s) (?:\w+ ){1,3}that )+",
+    re.IGNORECASE,
+)
+_DOUBT = re.compile(
+    r"\b(?:no|not|never|few|little|fail|den[iy]|refut|disprov|disput|doubt|reject|wrongly|falsely|"
+    r"allegedly|supposedly|rarely|claim)(?:s|e[sd]?)?\b",
     re.IGNORECASE,
 )
 _CONCESSION = re.compile(
@@ -92,7 +98,7 @@ class Statement:
     heading: str = ""
     """The nearest one above it."""
     verbatim: bool = False
-    """It says what the quote says, and leaves nothing out."""
+    """It is how the quote begins, but for a word or two like "However"."""
 
     @property
     def with_heading(self) -> str:
@@ -105,12 +111,17 @@ def statements(passage: Passage) -> Iterator[Statement]:
     for line in map(str.strip, passage.text.splitlines()):
         if line.startswith("#"):
             heading = line.strip("# ")
-        elif _TABLE_ROW.match(line) and len(line.split()) <= 2 * _MOST_WORDS:
+        elif _TABLE_ROW.match(line) and len(line.split()) <= _MOST_WORDS:
             text = f"{heading}: {line}" if heading else line
             yield Statement(text.rstrip("."), line, passage, heading, verbatim=True)
         else:
             for text, quote in _of_paragraph(line):
-                yield Statement(text, quote, passage, heading, words(text) == words(quote))
+                yield Statement(text, quote, passage, heading, _begins(quote, text))
+
+
+def _begins(quote: str, text: str) -> bool:
+    source, copy = words(_ASIDE.sub("", quote)), words(text)
+    return any(source[skipped : skipped + len(copy)] == copy for skipped in range(3))
 
 
 def _of_paragraph(paragraph: str) -> Iterator[tuple[str, str]]:
@@ -152,7 +163,7 @@ def _atomic(clause: str, subject: str) -> list[str]:
     simple = subject and len(first.split()) >= 5 and not _EMBEDDED.search(first)
     parts = []
     for part in [first, *(subject + other for other in others)] if simple else [clause]:
-        if len(part.split()) > _MOST_WORDS and (listed := _EXAMPLES.match(part.rstrip("."))):
+        if len(part.split()) > SHORT_WORDS and (listed := _EXAMPLES.match(part.rstrip("."))):
             parts += [listed[1] + member for member in re.split(r", (?:and |or )?", listed[2])]
         else:
             parts.append(part)
@@ -166,7 +177,9 @@ def _clauses(sentence: str) -> list[str]:
     clauses = []
     for clause in _CLAUSES.split(text):
         for pattern in (_OPENING, _CONCESSION, _OPENING):
-            clause = clause[match.end() :] if (match := pattern.match(clause)) else clause
+            match = pattern.match(clause)
+            if match and (pattern is _CONCESSION or not _DOUBT.search(match[0])):
+                clause = clause[match.end() :]
         if (front := _FRONTED.match(clause)) and _PERSONAL.match(clause, front.end()):
             clause = clause[front.end() :]  # The pronoun must be replaced, or the clause dropped.
         clauses.append(clause)
@@ -175,14 +188,14 @@ def _clauses(sentence: str) -> list[str]:
 
 def _shortened(clause: str) -> str | None:
     clause = _before(_TAIL, clause, 5)
-    if len(clause.split()) > _MOST_WORDS:
+    if len(clause.split()) > SHORT_WORDS:
         clause = _before(_DETAIL, clause, 7)
-    if len(clause.split()) > _MOST_WORDS and (front := _FRONTED.match(clause)):
+    if len(clause.split()) > SHORT_WORDS and (front := _FRONTED.match(clause)):
         clause = clause[front.end() :] if _subject(clause[front.end() :]) else clause
-    if len(clause.split()) > _MOST_WORDS:
+    if len(clause.split()) > SHORT_WORDS:
         clause = _before(_LIST_START, clause, 7)
     clause = clause.strip(" .,;:!。！")
-    fits = len(clause.split()) <= _MOST_WORDS and 2 <= len(term_set(clause)) <= 3 * _MOST_WORDS
+    fits = len(clause.split()) <= _MOST_WORDS and 2 <= len(term_set(clause)) <= 3 * SHORT_WORDS
     if not fits or len(words(clause)) < 4 or _LEANS_ON_CONTEXT.match(clause):
         return None
     open_quote = clause.count("“") != clause.count("”") or clause.count('"') % 2

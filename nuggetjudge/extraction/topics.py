@@ -46,14 +46,24 @@ def extract_topics(
     corpus: Corpus | None = None,
     steps: int = DEFAULT_STEPS,
 ) -> dict[str, TopicNuggets]:
+    drafted = iter(draft_parts(_parts(materials), engine, options, cap, corpus, steps))
+    return {name: _finished(material, drafted, cap) for name, material in materials.items()}
+
+
+def draft_parts(
+    parts: Sequence[Material],
+    engine: Engine | None,
+    options: SolverOptions,
+    cap: int = DEFAULT_CAP,
+    corpus: Corpus | None = None,
+    steps: int = DEFAULT_STEPS,
+) -> list[Drafts]:
     """An LLM writes the nuggets. Any other engine, by default the local judge, only merges them."""
-    parts = _parts(materials)
     if engine and engine.llm:
         work = [_with_llm(part, cap, corpus, steps) for part in parts]
     else:
         work = _without_llm(parts, options, cap, corpus)
-    remaining = iter(drive([*map(_or_failure, work)], engine or make_engine(LOCAL, options)))
-    return {name: _finished(material, remaining, cap) for name, material in materials.items()}
+    return drive([*map(_or_failure, work)], engine or make_engine(LOCAL, options))
 
 
 def _parts(materials: Mapping[str, Material]) -> list[Material]:
@@ -71,7 +81,7 @@ def _finished(material: Material, drafted: Iterator[Drafts], cap: int) -> TopicN
     if failures := [drafts.failure for drafts in parts if drafts.failure]:
         return TopicNuggets(query=material.query, problem=failures[0], failed=True)
     if material.pooled:
-        parts = [draw_evenly(dict(zip(material.passages, parts, strict=True)), material.query, cap)]
+        parts = [draw_evenly(dict(zip(material.passages, parts, strict=True)), material, cap)]
     return parts[0].finished(material, cap)
 
 

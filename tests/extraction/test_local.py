@@ -1,6 +1,9 @@
+from pathlib import Path
+
 import pytest
 
-from nuggetjudge import InputError, calibrate, extract
+from nuggetjudge import InputError, calibrate, extract, score
+from tests.data.documents.files import laid_out_pdf
 
 PASSAGES = {
     "a#0": "Ocean tides are caused by the Moon's gravity. Subscribe to our newsletter.",
@@ -52,3 +55,30 @@ def test_the_study_ranks_runs_and_counts_covered_nuggets(data, server, monkeypat
     assert (
         result.figures["covered_in_full"].value <= result.figures["covered_at_least_in_part"].value
     )
+
+
+def test_every_format_of_a_folder_gives_nuggets_that_score_takes():
+    Path("docs").mkdir()
+    Path("docs/leave.md").write_text(
+        "# Leave\n## Sick leave\nA doctor's note is needed after three days of illness.\n"
+        "## Parental leave\nRole|Paid weeks\n-|-\nBirth parent|18\nOther parent|10"
+    )
+    Path("docs/it.html").write_text("<h1>Passwords</h1><p>A password must have 14 characters.")
+    Path("docs/returns.pdf").write_bytes(laid_out_pdf((11, "Goods can be returned for 45 days.")))
+    topics = {
+        "leave": "How many weeks of parental leave are paid?",
+        "it": "How long must a password be?",
+        "returns": "For how many days can goods be returned?",
+    }
+    found = extract(passages="docs", topics=topics, search=True, out="n.csv").topics
+    assert {name: {n.docids[0] for n in topic.nuggets} for name, topic in found.items()} == {
+        "leave": {"leave.md#0"},
+        "it": {"it.html#0"},
+        "returns": {"returns.pdf#0"},
+    }
+    assert "Parental leave: Role: Birth parent; Paid weeks: 18" in [
+        nugget.text for nugget in found["leave"].nuggets
+    ]
+    answer = {"returns": "Goods can be returned for 45 days [returns.pdf]."}
+    result = score(answer, nuggets="n.csv", passages="docs", model="lexical")
+    assert (result.value("nugget_vital"), result.value("support_precision")) == (1, 1)

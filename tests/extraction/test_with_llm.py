@@ -180,3 +180,34 @@ def test_a_killed_search_resumes(server, llm):
     assert "4 from the cache" in cli(*arguments)
     clean = extract(**SEARCH, cache_dir="clean", **llm)
     assert [n["text"] for n in read_jsonl("n.jsonl")[0]["nuggets"]] == texts(clean)
+
+
+def test_no_sentence_is_sent_twice_and_excerpts_are_full_sentences(server, llm):
+    filler = [f"Sentence {word(n)} only fills the passage with some more words." for n in range(20)]
+    first = " ".join([*filler[:10], "Ice melts at 0 degrees.", *filler[10:]])
+    given = {"d#0": first, "d#1": f"{filler[-1]} Salt lowers that point."}
+    listed = Say({"list": [entry("Ice melts at 0 degrees", "melts at 0", "new")]})
+    server.behave = lambda r: listed if "list_so_far" in r.material else behave(r)
+    extract(passages=given, topics={"t": "Ice?"}, **llm)
+    writing, checking = (request.material for request in server.requests)
+    assert writing["passages"].count(filler[-1]) == 1
+    assert "[2] Salt lowers" in writing["passages"]
+    excerpt = checking["excerpts"]
+    assert excerpt in first
+    assert excerpt.startswith("Sentence")
+    assert excerpt.endswith("words.")
+
+
+def test_the_model_removes_entries_and_marks_the_irrelevant(server, llm):
+    def reply(request):
+        said = behave(request)
+        if request.material.get("list_so_far", "").startswith("Fact"):
+            said.content["list"].append(entry(f"Fact {word(0)} t holds", "", "remove"))
+        elif "excerpts" in request.material:
+            said.content["i1"]["label"] = "irrelevant"
+        return said
+
+    server.behave = reply
+    result = extract(passages=passages(11), **llm)
+    assert texts(result) == [f"Fact {word(n)} t holds" for n in range(2, 11)]
+    assert [entry.why for entry in result.topics["t"].dropped] == ["replaced", "irrelevant"]
