@@ -124,7 +124,7 @@ class Answer(Record):
     unread_words: int = 0
     """Words in code blocks, formulas and comments, which are in no sentence."""
     sources: tuple[str, ...] = ()
-    """What is listed beside running text, for its markers to count into."""
+    """What is listed with running text, for its markers to count into."""
     anchors: tuple[tuple[int, int, str], ...] = ()
     """A provider's citations, as start, end and source, until they are put on sentences."""
     unplaced: tuple[Citation, ...] = ()

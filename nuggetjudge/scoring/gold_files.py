@@ -5,8 +5,8 @@ from collections.abc import Mapping, Sequence
 from pathlib import Path
 from typing import Unpack
 
-from nuggetjudge.data.io.files import check_writable, write_files
 from nuggetjudge.data.io.rows import Source
+from nuggetjudge.data.io.writing import check_writable, write_files
 from nuggetjudge.data.references.gold import read_gold
 from nuggetjudge.engines import LEXICAL, LOCAL, bare_engine
 from nuggetjudge.engines.cache import cache_root

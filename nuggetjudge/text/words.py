@@ -61,8 +61,8 @@ def terms(text: str) -> list[str]:
 
 def squad_normal_form(text: str) -> str:
     """As exact match is defined in SQuAD and HotpotQA: no case, ASCII punctuation or articles."""
-    bare = text.lower().translate(_NO_PUNCTUATION)
-    return " ".join(regex.sub(r"\b(a|an|the)\b", " ", bare).split())
+    lower = text.lower().translate(_NO_PUNCTUATION)
+    return " ".join(regex.sub(r"\b(a|an|the)\b", " ", lower).split())
 
 
 def length(text: str) -> int:

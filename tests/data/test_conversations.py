@@ -44,6 +44,7 @@ CONVERSATIONS = {
         {"conversation_id": "c", "dialogue": messages("speaker", "text", ("user", "agent"))}
     ],
     "a message a row": [{"conversation_id": "c", **message} for message in messages()],
+    "a message a row, by id": [{"id": "c", **message} for message in messages()],
     "a turn a row": [
         {"conversation_id": "c", "turn": n, "question": q, "answer": a, "contexts": c}
         for n, (q, a, c) in reversed([*enumerate(TALK)])

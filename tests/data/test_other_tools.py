@@ -95,6 +95,20 @@ LAYOUTS = {
         "output": {"answer": a, "contexts": c},
         "expectedOutput": r,
     },
+    "langfuse export": lambda q, a, c, r: {
+        "id": q[:3],
+        "sessionId": "s",
+        "input": json.dumps(q),
+        "output": json.dumps(a),
+        "expectedOutput": json.dumps(r),
+        "metadata": json.dumps({"contexts": c}),
+    },
+    "a column a context": lambda q, a, c, r: {
+        "Question": q,
+        "Answer": a,
+        "Expected": r,
+        **{f"Context {number}": text for number, text in enumerate(c, 1)},
+    },
     "langfuse chat": lambda q, a, c, r: {
         "id": q[:3],
         "input": [{"role": "system", "content": "Be brief."}, {"role": "user", "content": q}],
@@ -191,6 +205,14 @@ def test_a_table_is_scored_with_no_option_and_says_what_it_took():
     assert read("run.csv")[0][0].columns == {"team": "north"}
 
 
+def test_a_dict_is_one_row_or_a_table_by_columns_and_a_row_of_totals_is_no_answer():
+    rows = [LAYOUTS["ragas"](*row) for row in ROWS]
+    assert fields(read(rows[0])[0]) == ROWS[:1]
+    assert fields(read(pd.DataFrame(rows).to_dict("list"))[0]) == ROWS
+    answers, warnings = read(saved([*rows, {"user_input": "Average", "faithfulness": 1}], "csv"))
+    assert fields(answers) == ROWS and "totals, not scored: run.csv, line 4" in warnings[0]
+
+
 def test_open_rag_eval_has_a_row_a_passage_and_a_run_a_repetition():
     Path("run.csv").write_text(
         "query_id,query,query_run,passage_id,passage,generated_answer\n"
@@ -241,6 +263,7 @@ def test_a_row_without_retrieved_contexts_is_not_judged_against_the_ideal_ones()
     [
         ("One text | with a bar.", ["One text | with a bar."]),
         ("[1] First one.\n[2] Second one.", ["First one.", "Second one."]),
+        ("['First one.',\u00a0'Second\none.']", ["First one.", "Second\none."]),
         ("[citation needed] A text.", ["[citation needed] A text."]),
         ({"d1": "First one.", "d2": "Second one."}, ["First one.", "Second one."]),
         ([["Mill", ["It grinds.", " Rye."]]], ["It grinds. Rye."]),

@@ -1,9 +1,11 @@
 """The one table of what tools call the fields of an answer, and how a row's fields are found."""
 
+import json
 import re
 from collections import defaultdict
 from collections.abc import Iterator, Mapping
-from dataclasses import dataclass
+from contextlib import suppress
+from dataclasses import dataclass, replace
 from difflib import get_close_matches
 from functools import lru_cache
 from typing import Any
@@ -48,6 +50,7 @@ _REFERENCE: Names = (
     *("reference", "reference_answer", "ground_truth", "ground_truths", "ground_truth_answer"),
     *("expected_output", "expected_answer", "expected_response", "gt_answer", "gold_answer"),
     *("golden_answer", "correct_answer", "ideal_answer", "reference_output", "reference_outputs"),
+    *("true_answer", "ideal_response", "expected", "ideal"),
 )
 _INPUTS: Names = ("inputs", "input", "request")
 _OUTPUTS: Names = ("outputs", "output", "response", "result")
@@ -84,6 +87,7 @@ _EXPERIMENT = {
 """An experiment's export has these. Its `id` is a trace's, and differs from run to run."""
 _HOLDERS = (*_INPUTS, *_OUTPUTS, *_EXPECTED, *_METADATA)
 _QUESTION = tuple(name for name in FIELDS["query"].names if name != "topic")
+_NUMBERED = re.compile(r"(?:retrieved)?(?:context|passage|chunk|document|doc)(\d{1,3})")
 _DEEPEST = 3
 
 
@@ -148,6 +152,10 @@ class FieldFinder:
         # JSON in the text of a response is what the model wrote. In an export it is the record.
         exported = row.key(_INPUTS) or row.key(("outputs",))
         written = () if exported else matching_keys(tuple(row.values), _OUTPUTS)
+        if exported:
+            row = _decoded(row)
+        if (numbered := _numbered_contexts(tuple(row.values))) and not row.key(_CONTEXTS):
+            row = _gathered(row, numbered)
         holders = [
             key
             for key in matching_keys(tuple(row.values), self._holders)
@@ -259,6 +267,31 @@ def _keys_of(keys: tuple[Any, ...], field: str) -> Names:
         key.partition(".")[0] for key in held if "." in key
     }
     return tuple(key for key in (*matching_keys(keys, names), *held) if key not in outer)
+
+
+def _decoded(row: Row) -> Row:
+    """Langfuse's export writes even a plain text as JSON, in quotation marks."""
+    values = dict(row.values)
+    for key in matching_keys(tuple(values), ("input", "output", "expected_output")):
+        if isinstance(cell := values[key], str) and cell[:1] == cell[-1:] == '"':
+            with suppress(ValueError):
+                values[key] = json.loads(cell)
+    return replace(row, values=values)
+
+
+@lru_cache(maxsize=1024)
+def _numbered_contexts(keys: tuple[Any, ...]) -> Names:
+    """Columns such as `context_1` and `context_2`, in their order."""
+    found = {key: int(m[1]) for key in keys if (m := _NUMBERED.fullmatch(plain(str(key))))}
+    return tuple(sorted(found, key=found.__getitem__))
+
+
+def _gathered(row: Row, numbered: Names) -> Row:
+    cells = [row.values[key] for key in numbered]
+    while cells and not _is_filled(cells[-1]):
+        cells.pop()
+    values = {key: value for key, value in row.values.items() if key not in numbered}
+    return replace(row, values={**values, "contexts": cells or None})
 
 
 def _nested(key: str, value: Any, depth: int) -> Iterator[tuple[str, Any]]:

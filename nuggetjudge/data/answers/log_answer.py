@@ -22,7 +22,7 @@ from nuggetjudge.data.answers.row import (
     with_sources,
     with_text,
 )
-from nuggetjudge.data.io.fields import TOPIC, Row, matching_keys
+from nuggetjudge.data.io.fields import ANY_TOPIC, TOPIC, Row, matching_keys
 from nuggetjudge.records.errors import InputError
 from nuggetjudge.records.inputs import Answer, Passage, Turn
 from nuggetjudge.records.trajectory import Step
@@ -68,12 +68,14 @@ def answer_of_log(
     wants_contexts = reading.log_contexts or log.has_retriever or "reference" in fields.keys
     if answer.contexts is None and wants_contexts and fields.value("contexts") is None:
         answer = answer.model_copy(update={"contexts": with_ids(_retrieved(log.steps)) or None})
-    # A log's other fields are its own business, so only contexts that are there count.
-    if not fields.expected.get("contexts"):
+    # A log need not have contexts, and a response's own search results are only snippets.
+    if not fields.expected.get("contexts") or (body and body.values is row.values):
         fields = replace(
             fields, expected={k: v for k, v in fields.expected.items() if k != "contexts"}
         )
     answer = with_row_fields(answer, fields, reading, sources_too=False)
+    if row.key((ANY_TOPIC[-1], *CONVERSATION)) and not row.key((*ANY_TOPIC[:-1], *TASK)):
+        log.corrections.add(corrections.FIELD_NAMES)
     return corrections.corrected(answer, *log.corrections), cut_off
 
 

@@ -11,9 +11,15 @@ from nuggetjudge.data.answers.field_names import ANSWER, PREDICTIONS, FieldFinde
 from nuggetjudge.data.answers.log_answer import TASK, answer_of_log
 from nuggetjudge.data.answers.logs import LOG, read_log
 from nuggetjudge.data.answers.logs.log import Log, Tools
-from nuggetjudge.data.answers.logs.values import first, number, text
+from nuggetjudge.data.answers.logs.values import first, listed, number, text
 from nuggetjudge.data.answers.providers import read_response
-from nuggetjudge.data.answers.row import Reading, answer_in, response_in, unread_fields
+from nuggetjudge.data.answers.row import (
+    Reading,
+    answer_in,
+    is_summary_row,
+    response_in,
+    unread_fields,
+)
 from nuggetjudge.data.io.fields import ANY_TOPIC, QUERY, TOPIC, Row
 from nuggetjudge.records.errors import InputError, count, some
 from nuggetjudge.records.inputs import Answer
@@ -83,6 +89,9 @@ class AnswerReader:
                 self._cut_off.append(f"{entry.row.where} (nothing left to score)")
                 continue
             fields = finders[entry.source].fields(entry.row)
+            if not log and entry.place and is_summary_row(fields):
+                self._reading.notes.add("row", "of totals, not scored", entry.row.place)
+                continue
             agent = agents.get(_run(entry, fields)) if agents else None
             silent = agent and (log or _unmarked(entry.row, agent))
             if silent and not _searched_unseen(body):
@@ -110,6 +119,9 @@ class AnswerReader:
 
     def _log_in(self, fields: Fields) -> tuple[Row | None, Log | None]:
         body, key = response_in(fields), fields.keys.get("answer")
+        if body and len(listed(first(body.values, "choices", "candidates"))) > 1:
+            remark = "with several choices, of which only the first was read"
+            self._reading.notes.add("response", remark, fields.row.place)
         if "answer" in fields.chosen:  # The user has said where the answer is.
             return body, read_log(
                 Row({key: fields.value("answer")}, fields.row.where),

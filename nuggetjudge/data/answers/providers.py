@@ -31,8 +31,8 @@ class Response:
     @property
     def passages(self) -> dict[str, Passage]:
         return {
-            docid: Passage(docid=docid, text="\n\n".join(own), title=self.titles.get(docid, ""))
-            for docid, own in self.quotes.items()
+            docid: Passage(docid=docid, text="\n\n".join(quotes), title=self.titles.get(docid, ""))
+            for docid, quotes in self.quotes.items()
         }
 
     def append(self, text: str, apart: bool = False) -> int:
@@ -43,7 +43,7 @@ class Response:
     def know(self, docid: str, title: str = "", quote: str = "") -> None:
         if docid and title and not title.isdecimal():  # xAI gives the marker's number as a title.
             self.titles.setdefault(docid, title)
-        if docid and quote and not any(quote in own for own in self.quotes.get(docid, ())):
+        if docid and quote and not any(quote in known for known in self.quotes.get(docid, ())):
             self.quotes.setdefault(docid, []).append(quote)
 
     def cite(self, docid: str, start: float | None, end: float | None, offset: int = 0) -> None:
@@ -262,7 +262,7 @@ def _gemini(body: Row, response: Response) -> None:
 
 
 def _gemini_span(
-    segment: Row, texts: list[str], offsets: list[int], whole: str
+    segment: Row, texts: list[str], offsets: list[int], full_text: str
 ) -> tuple[int | None, int | None]:
     """Offsets count UTF-8 bytes within a part. The segment's own text settles any doubt."""
     part, first, last = (
@@ -270,11 +270,11 @@ def _gemini_span(
     )
     quoted = _exact(segment)
     places = [(texts[part], offsets[part])] if 0 <= part < len(texts) else []
-    for text, offset in (*places, (whole, 0)):
+    for text, offset in (*places, (full_text, 0)):
         start, end = (len(text.encode()[:at].decode(errors="ignore")) for at in (first, last))
         if start < end and quoted in ("", text[start:end]):
             return offset + start, offset + end
-    found = whole.find(quoted)
+    found = full_text.find(quoted)
     return (found, found + len(quoted)) if quoted and found >= 0 else (None, None)
 
 

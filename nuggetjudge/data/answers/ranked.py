@@ -92,7 +92,11 @@ def _named_apart(files: Mapping[Path, list[Answer]], warnings: Warnings) -> list
     for tag in sorted(shared):
         warnings.add(f"Several files have the run tag {tag}, so their names stand for it.")
     names = next(
-        (own for own in ([*map(_stem, files)], [p.name for p in files]) if len({*own}) == len(own)),
+        (
+            names
+            for names in ([*map(_stem, files)], [p.name for p in files])
+            if len({*names}) == len(names)
+        ),
         [*map(str, files)],
     )
     return [
@@ -106,18 +110,18 @@ def _ranked(results: Iterable[Result]) -> list[Answer]:
     scores: dict[tuple[str, str], dict[str, float]] = defaultdict(dict)
     queries: dict[tuple[str, str], str] = {}
     for run, topic, query, docid, score, where in results:
-        own = scores[run, topic]
-        if not own:
+        by_doc = scores[run, topic]
+        if not by_doc:
             queries[run, topic] = query
-        if docid in own:
+        if docid in by_doc:
             problem = f"a duplicate document: run {run} already has {docid} for topic {topic}"
             raise InputError(problem, where=where, fix="Keep one of the two")
-        own[docid] = score
+        by_doc[docid] = score
     answers = []
     for (run, topic), query in queries.items():
-        own = scores.pop((run, topic))
+        by_doc = scores.pop((run, topic))
         # As trec_eval: the rank column counts for nothing, and ties go by id, descending.
-        order = sorted(zip(own.values(), own, strict=True), reverse=True)
+        order = sorted(zip(by_doc.values(), by_doc, strict=True), reverse=True)
         ranking = tuple(docid for _, docid in order)
         answers.append(Answer(run=run, topic=topic, query=query, sentences=(), ranking=ranking))
     return answers
@@ -131,7 +135,7 @@ def _file_results(path: Path, warnings: Warnings) -> Iterator[Result] | None:
         with open_bytes(path) as file:
             sheet = is_spreadsheet(file)
             start = "" if sheet else next(text_chunks(file, str(path), warnings), "")[:4096]
-        line = next((own for own in start.split("\n") if own.strip() and own[0] != "#"), "")
+        line = next((line for line in start.split("\n") if line.strip() and line[0] != "#"), "")
         if not JSON_START.match(start) and (_RUN_LINE.fullmatch(line) or _HEADER.match(line)):
             return _trec_results(path, warnings)
         if not (sheet or _may_hold_results(start)):
@@ -150,7 +154,7 @@ def _may_hold_results(start: str) -> bool:
     """Spares parsing an agent's whole log to learn that it is none."""
     if not JSON_START.match(start):
         return bool(_MAY_NAME_DOCUMENTS.search(start))
-    first_objects = (re.findall(r'"([^"]*)"\s*:', own) for own in start.split("{")[1:3])
+    first_objects = (re.findall(r'"([^"]*)"\s*:', part) for part in start.split("{")[1:3])
     return bool(_MAY_BE_NESTED.match(start)) or any(map(_is_result, first_objects))
 
 
@@ -196,7 +200,7 @@ def _is_result(names: Iterable[Any]) -> bool:
 
 
 def _is_nested(values: Mapping[Any, Any]) -> bool:
-    if not all(isinstance(own, Mapping) for own in values.values()):
+    if not all(isinstance(scores, Mapping) for scores in values.values()):
         return False
     first: Mapping[Any, Any] = next(filter(None, values.values()), {})
     numbers = all(isinstance(score, Real) for score in first.values())
@@ -204,11 +208,13 @@ def _is_nested(values: Mapping[Any, Any]) -> bool:
 
 
 def _nested_results(values: Mapping[Any, Any], run: str, where: str) -> Iterator[Result]:
-    whole = Row(values, where)
+    outer = Row(values, where)
     for topic, scores in values.items():
-        own = whole.child(scores, str(topic)).values.items()
+        pairs = outer.child(scores, str(topic)).values.items()
         place = f"{where}, topic {topic}"
-        rows = (Row({"qid": topic, "docid": docid, "score": score}, place) for docid, score in own)
+        rows = (
+            Row({"qid": topic, "docid": docid, "score": score}, place) for docid, score in pairs
+        )
         yield from _table_results(rows, run)
 
 

@@ -16,7 +16,7 @@ from nuggetjudge.data.answers.field_names import (
 from nuggetjudge.data.answers.logs import LOG, is_one_record, messages, rag_gym, spans, transcript
 from nuggetjudge.data.answers.logs.values import decoded, mapping, mappings, number, text
 from nuggetjudge.data.answers.reader import Reader, RunFile
-from nuggetjudge.data.io.fields import ANY_TOPIC, RUN, TOPIC, Names, Row, matching_keys
+from nuggetjudge.data.io.fields import ANY_TOPIC, RUN, TOPIC, Names, Row, matching_keys, plain
 from nuggetjudge.data.io.files import read_text
 from nuggetjudge.data.io.json_stream import JSON_START
 from nuggetjudge.records import plugins
@@ -131,6 +131,14 @@ class Messages(Reader):
 
     def read(self, file: RunFile) -> Iterator[Row]:
         key = Row(file.first, "").key((*CONVERSATION, *TOPIC))
+        if not key and "id" in file.first and file.rereadable:
+            # An id that the user and the assistant share is the conversation's, not the message's.
+            said = {(text(r.values.get("id")), messages.role(r.values)) for r in file.rows()}
+            key = (
+                "id"
+                if any(id_ and (id_, "user") in said for id_, role in said if role == "assistant")
+                else None
+            )
         for rows in _conversations(file, key) if key else self._unnamed(file.rows()):
             named = {"topic_id": rows[0].values.get(key), "run_id": rows[0].get(RUN[:4])}
             talk = [row.values for row in rows]
@@ -196,7 +204,7 @@ class PassageRows(Reader):
     def read(self, file: RunFile) -> Iterator[Row]:
         def answer_of(row: Row) -> object:
             topic = row.text(ANY_TOPIC) or row.text(column_names("query"))
-            return topic, row.text(RUN), row.text(REPETITION)
+            return topic, row.text(RUN), plain(row.text(REPETITION))
 
         for rows in _grouped(file, file.rows, answer_of):
             answered = [row for row in rows if row.text(_ANSWER)] or rows

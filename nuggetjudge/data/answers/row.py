@@ -225,7 +225,7 @@ def question_of(fields: Fields) -> str:
         return messages.question(talk)
     if fields.has_name("query", QUERY) or isinstance(value, str):
         return fields.text("query")
-    return content(listed(value)[:1]) or spelt(value)
+    return content(listed(value)[:1]) or ("" if value == {} else spelt(value))
 
 
 def _topic(fields: Fields, run: str, query: str, reading: Reading, place: int) -> str:
@@ -245,6 +245,14 @@ def _topic(fields: Fields, run: str, query: str, reading: Reading, place: int) -
             raise row.missing("topic_id", "Add it, or a query, which can stand in for it")
         return str(place)
     return topics.of_id(fields, query, run)
+
+
+def is_summary_row(fields: Fields) -> bool:
+    """The row of totals under a table, which has a word in place of the question and no answer."""
+    label = text(fields.value("topic_id")) or text(fields.value("query"))
+    if plain(label[:20]) not in ("total", "totals", "sum", "mean", "average"):
+        return False
+    return not any(spelt(fields.value(name)) for name in ("answer", "contexts", "reference"))
 
 
 def response_in(fields: Fields) -> Row | None:
@@ -282,7 +290,7 @@ def _confidence(row: Row) -> float | None:
 def run_of(fields: Fields, default: str) -> str:
     """A run's name is kept as written: `1.0` is a version, not a number."""
     name = fields.text("run_id") or default
-    if (repetition := fields.row.text(REPETITION)) not in ("", "1"):
+    if (repetition := plain(fields.row.text(REPETITION))) not in ("", "1"):
         name = f"{name}-{repetition}"
     fields.row.as_cell(name, fields.keys.get("run_id", RUN[0]))
     return name

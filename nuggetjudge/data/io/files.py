@@ -1,15 +1,12 @@
-"""Read text as people really save it, and write files so that none is ever left half done."""
+"""Read text as people really save it."""
 
 import codecs
 import gzip
 import io
-import os
 import re
-import tempfile
-import uuid
 import zlib
-from collections.abc import Iterable, Iterator, Mapping
-from contextlib import ExitStack, contextmanager
+from collections.abc import Iterable, Iterator
+from contextlib import contextmanager
 from pathlib import Path
 
 from nuggetjudge.records.errors import InputError, Warnings
@@ -140,38 +137,3 @@ def files_in(folder: Path) -> list[Path]:
     if not found:
         raise InputError("the folder holds no files", where=str(folder))
     return found
-
-
-def check_writable(folder: Path) -> None:
-    """Find out that results cannot be saved before they are paid for."""
-    existing = next(path for path in (folder, *folder.absolute().parents) if os.path.lexists(path))
-    try:
-        tempfile.TemporaryFile(dir=existing).close()
-    except OSError as error:
-        raise _unwritable(folder, error) from None
-
-
-def write_files(folder: Path, contents: Mapping[str, Iterable[str] | bytes]) -> None:
-    """Write every file aside, and only then move them all into place, in the order given."""
-    drafts = {name: folder / f".{name}.{uuid.uuid4().hex[:8]}.tmp" for name in contents}
-    try:
-        folder.mkdir(parents=True, exist_ok=True)
-        with ExitStack() as cleanup:
-            for name, content in contents.items():
-                cleanup.callback(drafts[name].unlink, missing_ok=True)
-                if (folder / name).is_dir():
-                    raise InputError("a folder stands where a file goes", where=str(folder / name))
-                with drafts[name].open("wb") as file:
-                    parts = [content] if isinstance(content, bytes) else map(str.encode, content)
-                    file.writelines(parts)
-                    file.flush()
-                    os.fsync(file.fileno())
-            for name, draft in drafts.items():
-                draft.replace(folder / name)
-    except OSError as error:
-        raise _unwritable(folder, error) from None
-
-
-def _unwritable(folder: Path, error: OSError) -> InputError:
-    problem = f"cannot write there ({error.strerror})"
-    return InputError(problem, where=str(folder), fix="Choose another folder")

@@ -7,7 +7,8 @@ from typing import Any
 
 _TOKEN = re.compile(
     r"""(?P<value>[ub]?'(?:[^'\\]|\\.)*+'|[ub]?"(?:[^"\\]|\\.)*+")"""
-    r"|(?P<open>\{|\b[A-Za-z_]\w*+(?=\())|(?P<close>[})])|(?P<object><[^<>]{1,200}>)|\S",
+    r"|(?P<open>\{|\b[A-Za-z_]\w*+(?=\())|(?P<close>[})])|(?P<object><[^<>]{1,200}>)"
+    r"|(?P<space>\s+)|.",
     re.DOTALL,
 )
 _NAMES = {"nan": None, "null": None, "true": True, "false": False}
@@ -31,9 +32,11 @@ def _with_commas(text: str) -> str:
 
     def mended(token: re.Match[str]) -> str:
         nonlocal after_value
+        if token["space"]:
+            return " "
         comma = after_value and token.lastgroup in ("value", "open")
         after_value = token.lastgroup in ("value", "close")
-        spelling = "None" if token["object"] else token[0].replace("\n", "\\n")
+        spelling = "None" if token["object"] else token[0].replace("\n", "\\n").replace("\r", "\\r")
         return "," * comma + spelling
 
     return _TOKEN.sub(mended, text)

@@ -84,15 +84,15 @@ def as_shown(number: float, number_format: str) -> str:
     plain = _LITERAL.sub("", sections[0])
     if len(patterns) != 1 or patterns[0].endswith(",") or re.search(r"[Ee/?@]", plain):
         return ""
-    whole, _, decimals = patterns[0].partition(".")
+    integer, _, decimals = patterns[0].partition(".")
     try:
         value = abs(Decimal(repr(number))) * 100 ** plain.count("%")
         rounded = value.quantize(Decimal(10) ** -len(decimals), ROUND_HALF_UP)
     except InvalidOperation:
         return ""
-    front, _, back = f"{rounded:{',' * (',' in whole)}f}".partition(".")
+    front, _, back = f"{rounded:{',' * (',' in integer)}f}".partition(".")
     back = back.rstrip("0").ljust(decimals.count("0"), "0")
-    digits = front.zfill(whole.count("0")) + (f".{back}" if back else "")
+    digits = front.zfill(integer.count("0")) + (f".{back}" if back else "")
     parts = (
         digits if t["digits"] else t[1] or t[2] or t[3] or ("" if len(t[0]) > 1 else t[0])
         for t in tokens

@@ -111,7 +111,7 @@ def parse_assignments(rows: Iterable[Row]) -> dict[str, str]:
 
 
 def nuggets_inside(answers: Iterable[Answer]) -> NuggetLists:
-    """The nuggets that an assignment file holds beside its answers."""
+    """The nuggets that an assignment file holds with its answers."""
     lists: NuggetLists = {}
     for answer in sorted(answers, key=lambda answer: answer.run):
         if answer.nuggets:

@@ -46,7 +46,9 @@ def trec_ids(topic: str, docid: str, where: str) -> tuple[str, str]:
 
 def _grades(source: Source, warnings: Warnings) -> Iterator[_Grade]:
     for part in parts(source):
-        if isinstance(part, Mapping) and all(isinstance(own, Mapping) for own in part.values()):
+        if isinstance(part, Mapping) and all(
+            isinstance(grades, Mapping) for grades in part.values()
+        ):
             for topic, grades in part.items():
                 for docid, grade in grades.items():
                     values = {"qid": topic, "docid": docid, "grade": grade}

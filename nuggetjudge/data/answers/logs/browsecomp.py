@@ -6,11 +6,11 @@ from nuggetjudge.data.answers.logs.log import Call, Log, Tools
 from nuggetjudge.data.answers.logs.values import (
     Json,
     content,
+    integer,
     listed,
     mapping,
     mappings,
     text,
-    whole,
 )
 
 _LISTS_OF_IDS = ("surfaced_docids", "retrieved_docids")
@@ -35,7 +35,7 @@ def read(record: Json, tools: Tools) -> Log:
     ]
     shown = Counter(step.tool for step in log.steps)
     for name, stated in mapping(record, "tool_call_counts").items():
-        log.tool_counts[text(name)] = times = whole(stated) or 0
+        log.tool_counts[text(name)] = times = integer(stated) or 0
         log.steps += tools.counted(text(name), times - shown[text(name)])
     if name := next((n for n in _LISTS_OF_IDS if isinstance(record.get(n), list)), None):
         ids = listed(record[name])  # Some writers give one list a search.

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from nuggetjudge.data.answers.logs import chat
 from nuggetjudge.data.answers.logs.log import Call, Log, Tools, tokens
 from nuggetjudge.data.answers.logs.messages import role
-from nuggetjudge.data.answers.logs.values import Json, first, mapping, mappings, text, whole
+from nuggetjudge.data.answers.logs.values import Json, first, integer, mapping, mappings, text
 from nuggetjudge.data.answers.providers import inner, provider_shape
 from nuggetjudge.data.io.fields import Row
 
@@ -23,7 +23,7 @@ def read(body: Row, request: Sequence[Json], tools: Tools) -> Log:
     if shape == "gemini":
         _grounding(body, log, tools, alone)
     if not any(step.kind == "search" for step in log.steps):
-        stated = (whole(first(mapping(part), *_COUNTS)) for part in (usage, *usage.values()))
+        stated = (integer(first(mapping(part), *_COUNTS)) for part in (usage, *usage.values()))
         if times := next(filter(None, stated), 0):
             log.tool_counts = {"web_search": times}
             log.steps += tools.counted("web_search", times, "search")
@@ -55,7 +55,7 @@ def _grounding(body: Row, log: Log, tools: Tools, alone: bool) -> None:
             log.steps.append(tools.step(Call("google_search", {"query": query}, kind="search")))
     usage = inner(body, "usage_metadata")
     read, tool, written, thought = (
-        whole(usage.get((f"{name}_token_count",)))
+        integer(usage.get((f"{name}_token_count",)))
         for name in ("prompt", "tool_use_prompt", "candidates", "thoughts")
     )
     if alone and read is not None and written is not None:

@@ -11,11 +11,11 @@ from nuggetjudge.data.answers.logs.values import (
     Json,
     decoded,
     first,
+    integer,
     listed,
     mapping,
     spelt,
     text,
-    whole,
 )
 from nuggetjudge.records.trajectory import Query, Step
 
@@ -161,7 +161,7 @@ def _usual_kind(name: str) -> Kind:
 
 
 def _queries(arguments: Any) -> list[str]:
-    # Quotation marks around a bare query are part of it.
+    # Quotation marks around a plain query are part of it.
     given = decoded(arguments)
     if isinstance(given, list):
         return _texts(given)
@@ -181,11 +181,11 @@ def _texts(value: Any) -> list[str]:
 
 def tokens(usage: Json) -> tuple[int | None, int | None]:
     return (
-        whole(first(usage, "input_tokens", "prompt_tokens")),
-        whole(first(usage, "output_tokens", "completion_tokens")),
+        integer(first(usage, "input_tokens", "prompt_tokens")),
+        integer(first(usage, "output_tokens", "completion_tokens")),
     )
 
 
 def total(counts: Sequence[tuple[int | None, int | None]]) -> tuple[int | None, int | None]:
-    read, written = ([c for pair in counts if (c := pair[side]) is not None] for side in (0, 1))
+    read, written = ([c for pair in counts if (c := pair[at]) is not None] for at in (0, 1))
     return sum(read) if read else None, sum(written) if written else None

@@ -2,11 +2,19 @@
 
 from nuggetjudge.data.answers.logs.documents import documents
 from nuggetjudge.data.answers.logs.log import Log
-from nuggetjudge.data.answers.logs.values import Json, first, listed, mapping, mappings, text, whole
+from nuggetjudge.data.answers.logs.values import (
+    Json,
+    first,
+    integer,
+    listed,
+    mapping,
+    mappings,
+    text,
+)
 from nuggetjudge.records.trajectory import Action, Query, Step
 
 CACHES = ("_qd_cache.json", "_qa_cache.json")
-"""The ends of the names of the files beside each history."""
+"""The ends of the names of the files next to each history."""
 DOCUMENTS = "qd_cache"
 """The field in which a history is given its documents, by query."""
 
@@ -47,10 +55,10 @@ def read(record: Json) -> Log:
 
 def _candidates(record: Json) -> dict[int, tuple[Action, ...]]:
     rounds = mappings(record.get("action_cache"))
-    start = whole(rounds[0].get("curr_iter")) if rounds else None
+    start = integer(rounds[0].get("curr_iter")) if rounds else None
     by_turn = {}
     for place, entry in enumerate(rounds):
-        stated = whole(entry.get("curr_iter"))
+        stated = integer(entry.get("curr_iter"))
         turn = place if stated is None or start is None else stated - min(start, 1)
         offered = (mapping(first(c, "action", "content")) for c in mappings(entry.get("actions")))
         by_turn[turn] = tuple(filter(None, map(_action, offered)))

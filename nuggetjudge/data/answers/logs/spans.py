@@ -13,12 +13,12 @@ from nuggetjudge.data.answers.logs.values import (
     Json,
     decoded,
     first,
+    integer,
     mapping,
     mappings,
     number,
     spelt,
     text,
-    whole,
 )
 from nuggetjudge.data.io.fields import TOPIC
 
@@ -51,13 +51,13 @@ class _Span:
         for key, value in self.attributes.items():
             if key.startswith(f"{name}."):
                 place, _, field = key.removeprefix(f"{name}.").partition(f".{each}.")
-                if (index := whole(place)) is not None:
+                if (index := integer(place)) is not None:
                     found.setdefault(index, {})[field] = value
         return [found[index] for index in sorted(found)]
 
-    def messages(self, side: str) -> list[Json]:
-        given = mappings(decoded(self.attributes.get(f"gen_ai.{side}.messages")))
-        return given or list(map(_message, self.entries(f"llm.{side}_messages", "message")))
+    def messages(self, direction: str) -> list[Json]:
+        given = mappings(decoded(self.attributes.get(f"gen_ai.{direction}.messages")))
+        return given or list(map(_message, self.entries(f"llm.{direction}_messages", "message")))
 
 
 def trace_of(record: Json) -> str:
@@ -136,7 +136,9 @@ def _find_retrievers(spans: list[_Span], tools: Tools) -> None:
 
 
 def _tokens(span: _Span) -> tuple[int | None, int | None]:
-    return whole(first(span.attributes, *_TOKENS[0])), whole(first(span.attributes, *_TOKENS[1]))
+    return integer(first(span.attributes, *_TOKENS[0])), integer(
+        first(span.attributes, *_TOKENS[1])
+    )
 
 
 def _calls(spans: list[_Span], tools: Tools) -> list[Call]:
@@ -177,19 +179,19 @@ def _call(span: _Span) -> Call:
     return Call(span.name, query, found, kind="search")
 
 
-def _said(span: _Span, side: str, tools: Tools) -> str:
+def _said(span: _Span, direction: str, tools: Tools) -> str:
     """The question that went into a span, or the answer that came out."""
-    raw = first(span.attributes, f"{side}.value", f"gen_ai.{side}")
+    raw = first(span.attributes, f"{direction}.value", f"gen_ai.{direction}")
     value = decoded(raw)
-    messages = span.messages(side) or mappings(mapping(value).get("messages") or value)
+    messages = span.messages(direction) or mappings(mapping(value).get("messages") or value)
     messages = messages or ([value] if isinstance(value, Mapping) else [])
     if messages := [unwrapped(message) for message in messages if messages_in([message])]:
         talk = chat.read(messages, tools)
-        return talk.question if side == "input" else talk.answer
+        return talk.question if direction == "input" else talk.answer
     if isinstance(value, Mapping):
         names = (
             ("question", "query", "input", "task")
-            if side == "input"
+            if direction == "input"
             else ("answer", "output", "response", "result", "generation")
         )
         return text(first(value, *names))

@@ -88,6 +88,6 @@ def number(value: Any) -> float | None:
         return None
 
 
-def whole(value: Any) -> int | None:
+def integer(value: Any) -> int | None:
     found = number(value)
     return int(found) if found is not None and 0 <= found < 2**53 else None

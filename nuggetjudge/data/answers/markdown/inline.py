@@ -217,9 +217,9 @@ class Paragraph:
         if re.search(r"[A-Za-z]{2}$", self._before(link.start)):
             return True
         domain = _DOMAIN.fullmatch(words)
-        own = domain and self._before(link.start).strip() and f"{domain[1]}/" in f"{link.url}/"
+        matches = domain and self._before(link.start).strip() and f"{domain[1]}/" in f"{link.url}/"
         subject = words[:1].isupper() and re.match(" [a-z]", self.text[link.end : link.end + 2])
-        return bool(domain and not subject and (domain[2] or own))
+        return bool(domain and not subject and (domain[2] or matches))
 
     def _stress(self, start: int, end: int) -> None:
         """Looser than CommonMark, which leaves the stars around most Chinese in place."""
