@@ -57,10 +57,7 @@ def answer_of_log(
         if answer.text != log.answer:
             answer = question_before(answer, log, reading, row.place)
         elif log.turns:
-            answer, cut_off = (
-                _with_turns(answer, log, fields, reading),
-                cut_off and len(log.turns) < 2,
-            )
+            answer = _with_turns(answer, log, fields, reading)
     for kind in sorted(log.unread):
         reading.notes.add(
             "log", f"with messages of the unknown role '{kind}', which were not read", row.place
