@@ -77,7 +77,7 @@ def _card(
     case = judge.shown(judgment, answer, inputs)
     claim, text = case.asked or "", case.text or ""
     if judgment.item == "answer":  # The whole answer is the item, so the rubric says what is asked.
-        panels = [Panel("To decide", judge.rubric.instructions), Panel("Answer", answer.text)]
+        panels = [Panel("To decide", _asked(judge)), Panel("Answer", answer.text)]
         text = "" if text == answer.text else text
     else:
         panels = [Panel(judge.display.item_name, claim, case.context)]
@@ -88,6 +88,13 @@ def _card(
         **judgment.model_dump(include=_PLACE), status="unavailable", content_hash=hashed
     )
     return Card(place, case.query or inputs.query(answer), panels, outcomes)
+
+
+def _asked(judge: Judge) -> str:
+    """A judge in Python may have no instructions, and only its measure's name and meaning."""
+    if judge.rubric != builtin_rubric("score"):
+        return judge.rubric.instructions
+    return f"Rate the answer for {judge.name}. {judge.measures[0].meaning}".strip()
 
 
 def _for_a_person(judge: Judge) -> Judge:

@@ -284,6 +284,26 @@ def test_a_users_rubric_is_labelled_from_the_folder_alone(unit, server, monkeypa
     assert calibrated().labels.n == 1
 
 
+@pytest.mark.parametrize(
+    ("measure", "claim", "text"),
+    [
+        ("faithfulness", "Owls sing.", "Owls hunt."),
+        ("correctness", "Owls sing.", "Owls fly."),
+        ("completeness", "Owls fly.", "Owls sing."),
+        ("context_recall", "Owls fly.", "Owls hunt."),
+    ],
+)
+def test_each_judge_of_a_rag_table_shows_its_two_texts(measure, claim, text):
+    row = {"answer": "Owls sing.", "contexts": ["Owls hunt."], "reference": "Owls fly."}
+    score([row | {"topic_id": "t"}], **OPTIONS)
+    with served(measure=measure) as page:
+        view, _ = page.label_all(lambda *_: "none")
+    shown, against = (panel["text"] for panel in view["card"]["panels"])
+    assert (shown, text in against) == (claim, True)
+    assert [choice["name"] for choice in view["choices"]] == ["full", "partial", "none"]
+    assert correct("out").measure == measure
+
+
 def test_a_python_judge_is_labelled_without_its_code():
     def brevity(text: str):
         return 1 / len(text.split())
@@ -292,6 +312,7 @@ def test_a_python_judge_is_labelled_without_its_code():
     with served() as page:
         best = page.state()["choices"][0]["name"]
         *views, _ = page.label_all(lambda *_: best)
+    assert "brevity" in views[0]["card"]["panels"][0]["text"]
     assert {view["card"]["panels"][1]["text"] for view in views} == {"Yes.", "No, not at all."}
     assert calibrated().labels.n == 2
 

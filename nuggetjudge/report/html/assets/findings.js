@@ -92,6 +92,7 @@ function finding(judgment) {
   return h("li.judged", mark, h("div",
     h("a.claim.clamped", { href: address(stateFor(judgment)), dir: "auto" }, claimOf(judgment)),
     h("p.grounds", [who, hole ? `at rank ${hole}` : judge, question(topic)].join(" · ")),
+    isContradicted(judgment) && judgment.evidence && h("p.quote", { dir: "auto" }, judgment.evidence),
     !(runsMissing > 1) && !uncited && [grounds(judgment), retrievalOutcome(judgment)]));
 }
 
