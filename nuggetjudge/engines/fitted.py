@@ -4,7 +4,6 @@ from collections.abc import Callable, Mapping, Sequence
 from pathlib import Path
 
 from nuggetjudge.engines.base import Engine, Wrapper
-from nuggetjudge.engines.matching.verdicts import reconciled
 from nuggetjudge.records.base import digest
 from nuggetjudge.records.errors import InputError, Warnings
 from nuggetjudge.records.head import CREDITS, Head, Heads
@@ -89,16 +88,12 @@ class Fitted(Wrapper):
 
 
 def _outcome(outcome: Outcome, head: Head, task: Task) -> Outcome:
-    if not isinstance(task, Generate):
-        return tuple(
-            _decided(result, item.text, head, task.rubric)
-            if isinstance(result, Verdict)
-            else result
-            for result, item in zip(outcome, task.items, strict=True)
-        )
-    before = [result for result in outcome if isinstance(result, Verdict)]
-    after = [_decided(own, "", head, task.rubric) if own.features else own for own in before]
-    return tuple(reconciled(before, after)) or outcome
+    if isinstance(task, Generate):
+        return outcome
+    return tuple(
+        _decided(result, item.text, head, task.rubric) if isinstance(result, Verdict) else result
+        for result, item in zip(outcome, task.items, strict=True)
+    )
 
 
 def _decided(verdict: Verdict, claim: str, head: Head, rubric: Rubric) -> Verdict:

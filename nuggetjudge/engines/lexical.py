@@ -7,12 +7,10 @@ from itertools import chain
 import numpy as np
 
 from nuggetjudge.engines.base import Solver
-from nuggetjudge.engines.matching.grade import grade
-from nuggetjudge.engines.matching.verdicts import verdicts_of
-from nuggetjudge.records.errors import Warnings
+from nuggetjudge.records.errors import InputError, Warnings
 from nuggetjudge.records.rubric import Label, Rubric
-from nuggetjudge.records.tasks import Classify, Generate, Outcome, Verdict
-from nuggetjudge.rubrics import has_own_wording
+from nuggetjudge.records.tasks import Classify, Outcome, Verdict
+from nuggetjudge.rubrics import builtin_path, has_own_wording
 from nuggetjudge.text.spans import sentences, windows
 from nuggetjudge.text.words import STOP_WORDS, stem, words
 
@@ -22,6 +20,7 @@ _EVIDENCE_CHARACTERS = 400
 class LexicalEngine(Solver):
     name = "lexical"
     baseline = True
+    tasks = (Classify,)
 
     def __init__(self, progress: bool | None = None, cluster: str | None = None) -> None:
         super().__init__(None, progress, cluster)  # Counting words is quicker than looking them up.
@@ -33,6 +32,12 @@ class LexicalEngine(Solver):
         return {"model": self.name, "engine": "1"}
 
     def check(self, rubric: Rubric, warnings: Warnings) -> None:
+        if not rubric.relation and (rubric.unit or not builtin_path(rubric.name).is_file()):
+            raise InputError(
+                f"the engine lexical cannot follow the rubric '{rubric.name}': it only counts "
+                "words, and the rubric has no `relation` that overlap could stand for",
+                fix="An LLM can: name one with --model",
+            )
         if has_own_wording(rubric):
             warnings.add(
                 f"The lexical engine counts words: of the rubric '{rubric.name}' it uses the "
@@ -40,8 +45,6 @@ class LexicalEngine(Solver):
             )
 
     def solve(self, task: Classify) -> Outcome:
-        if isinstance(task, Generate) and task.gold:
-            return tuple(verdicts_of(grade(task.text, task.gold), self.name))
         text = _indexed(task.text)
         verdicts = []
         for item in task.items:

@@ -15,13 +15,19 @@ _VERDICT_WORDS = ("yes", "no", "noanswer")
 
 def string_scores(response: str, aliases: Sequence[str]) -> dict[str, float]:
     """The best over the aliases, on the marked answer if there is one."""
-    given = squad_normal_form(marked_answer(response) or response)
-    golds = [squad_normal_form(alias) for alias in aliases] if response else []
-    return {
-        "exact_match": float(given in golds),
-        "substring_match": float(any(gold in given for gold in golds)),
-        "token_f1": max((_token_f1(given, gold) for gold in golds), default=0.0),
-    }
+    answer = marked_answer(response) or response
+    scores = [_against(answer, alias) for alias in aliases if response] or [(0, 0, 0)]
+    return {name: float(max(s[n] for s in scores)) for n, name in enumerate(STRING_MEASURES)}
+
+
+def _against(answer: str, alias: str) -> tuple[float, float, float]:
+    if gold := squad_normal_form(alias):
+        given = squad_normal_form(answer)
+        return given == gold, gold in given, _token_f1(given, gold)
+    # Of the gold "A" or "+" the normal form leaves nothing, which every text would contain.
+    gold, said = alias.strip(), [word.strip(".,;:\"'()*") for word in answer.split()]
+    same = [word.casefold() for word in said] == [gold.casefold()]
+    return same, same or gold in said, float(same) or 2 * (gold in said) / (len(said) + 1)
 
 
 def _token_f1(given: str, gold: str) -> float:

@@ -3,59 +3,47 @@
 import json
 from collections.abc import Mapping, Sequence
 from pathlib import Path
-from typing import Unpack
 
-from nuggetjudge.data.io.rows import Source
 from nuggetjudge.data.io.writing import check_writable, write_files
 from nuggetjudge.data.references.gold import read_gold
-from nuggetjudge.engines import LEXICAL, LOCAL, bare_engine
+from nuggetjudge.engines import bare_engine, is_llm
 from nuggetjudge.engines.cache import cache_root
-from nuggetjudge.engines.matching.grade import gold_parts
-from nuggetjudge.engines.options import SolverOptions
+from nuggetjudge.judges.set_answer import gold_parts
+from nuggetjudge.options.function import public
+from nuggetjudge.options.gold import ExportQuestionsOptions, SplitGoldOptions
 from nuggetjudge.records.errors import EngineError, InputError, Warnings, count, log
+from nuggetjudge.records.inputs import Gold
 from nuggetjudge.records.tasks import Failure, Generate
 from nuggetjudge.rubrics import builtin_rubric
-from nuggetjudge.scoring.calling import command
+
+Parts = Sequence[tuple[str, ...]]
+"""Each by its aliases."""
 
 
-@command("export_questions")
-def export_questions(gold: Source, *, out: Path | str, cache_dir: Path | str | None = None) -> None:
+@public(ExportQuestionsOptions)
+def export_questions(options: ExportQuestionsOptions) -> None:
     """Write `topic_id` and `query` as JSON Lines, without the gold answer or its type."""
-    target = _new_file(out)
-    entries = read_gold(gold, cache_root(cache_dir), Warnings())
+    target = _new_file(options.out)
+    entries = read_gold(options.gold, cache_root(options.cache_dir), Warnings())
     _write(
         target, [{"topic_id": topic, "query": entry.question} for topic, entry in entries.items()]
     )
 
 
-@command("split_gold")
-def split_gold(
-    gold: Source, *, out: Path | str, model: str = LOCAL, **options: Unpack[SolverOptions]
-) -> None:
+@public(SplitGoldOptions)
+def split_gold(options: SplitGoldOptions) -> None:
     """Write the gold as JSON Lines with each answer's `parts`, to correct and use as `gold`.
 
     An LLM splits them if `model` names one, and rules do otherwise.
     """
-    target = _new_file(out)
-    entries = read_gold(gold, cache_root(options.get("cache_dir")), Warnings())
-    parts = {topic: gold_parts(entry) for topic, entry in entries.items()}
-    if model not in (LOCAL, LEXICAL):
-        rubric = builtin_rubric("gold_parts")
-        tasks = {
-            topic: Generate(rubric=rubric, text=entry.answer, query=entry.question)
-            for topic, entry in entries.items()
-            if not (entry.parts or entry.nothing or entry.single)
-        }
-        outcomes = bare_engine(model, options).answer(list(tasks.values()))
-        for topic, outcome in zip(tasks, outcomes, strict=True):
-            if failure := next((r for r in outcome if isinstance(r, Failure)), None):
-                raise EngineError(f"Not all answers are split; run it again. ({failure.reason})")
-            listed = [
-                (r.claim,)
-                for r in outcome
-                if not isinstance(r, Failure) and r.claim and r.label == "part"
-            ]
-            parts[topic] = [*dict.fromkeys(listed)] or [(entries[topic].answer,)]
+    target = _new_file(options.out)
+    entries = read_gold(options.gold, cache_root(options.cache_dir), Warnings())
+    parts: dict[str, Parts] = {
+        topic: [(part.claim, *part.aliases[1:]) for part in gold_parts(entry)]
+        for topic, entry in entries.items()
+    }
+    if options.model and is_llm(options.model, options):
+        parts |= _split_by_an_llm(entries, options)
     rows = [
         {
             "id": topic,
@@ -67,6 +55,25 @@ def split_gold(
         for topic, entry in entries.items()
     ]
     _write(target, rows)
+
+
+def _split_by_an_llm(entries: Mapping[str, Gold], options: SplitGoldOptions) -> dict[str, Parts]:
+    rubric = builtin_rubric("gold_parts")
+    tasks = {
+        topic: Generate(rubric=rubric, text=entry.answer, query=entry.question)
+        for topic, entry in entries.items()
+        if not (entry.parts or entry.nothing or entry.single)
+    }
+    outcomes = bare_engine(options.model, options).answer(list(tasks.values()))
+    parts: dict[str, Parts] = {}
+    for topic, outcome in zip(tasks, outcomes, strict=True):
+        listed = []
+        for result in outcome:
+            if isinstance(result, Failure):
+                raise EngineError(f"Not all answers are split; run it again. ({result.reason})")
+            listed += [(result.claim,)] if result.claim and result.label == "part" else []
+        parts[topic] = [*dict.fromkeys(listed)] or [(entries[topic].answer,)]
+    return parts
 
 
 def _new_file(out: Path | str) -> Path:

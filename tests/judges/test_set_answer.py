@@ -120,10 +120,9 @@ LAYOUTS = {
 CASES += [("Peru, Chad", text, expected) for expected, texts in LAYOUTS.items() for text in texts]
 
 
-@pytest.mark.parametrize("model", ["lexical", "local"])
 @pytest.mark.parametrize(("gold", "answer", "expected"), CASES)
-def test_grading_without_a_key(gold, answer, expected, model):
-    assert counts(graded(gold, answer, model)) == expected
+def test_grading_without_a_key(gold, answer, expected):
+    assert counts(graded(gold, answer)) == expected
 
 
 def test_a_looping_response_is_only_wrong():

@@ -9,36 +9,33 @@ from nuggetjudge.engines.base import Solver
 from nuggetjudge.engines.cache import VerdictCache
 from nuggetjudge.engines.local import NEWEST, weights
 from nuggetjudge.engines.local.models import has_gpu
-from nuggetjudge.engines.local1 import models, paraphrase
+from nuggetjudge.engines.local1 import models
 from nuggetjudge.engines.local1.evidence import Alignment, Piece, pieces, read_piece
 from nuggetjudge.engines.local1.features import features
 from nuggetjudge.engines.local1.text import seems_english, windows, words
-from nuggetjudge.engines.matching.grade import grade
-from nuggetjudge.engines.matching.verdicts import verdicts_of
 from nuggetjudge.engines.workers import cores
 from nuggetjudge.records.base import digest
 from nuggetjudge.records.errors import Warnings
-from nuggetjudge.records.inputs import Gold
 from nuggetjudge.records.judgment import NOT_ENGLISH, WINDOWED
 from nuggetjudge.records.rubric import Rubric
-from nuggetjudge.records.tasks import Classify, Generate, Outcome, Task, Verdict
+from nuggetjudge.records.tasks import Classify, Outcome, Task, Verdict
 from nuggetjudge.rubrics import has_own_wording
 
 VERSION = "1"
 _EVIDENCE = {"nuggets": (2, 70), "support": (4, 100)}
 """The most sentences and words that the entailment model reads for one claim."""
-_RUBRICS = (*_EVIDENCE, "set_answer")
 _CLAIM_CHARACTERS = 600
 
 
 def head_name(rubric: Rubric) -> str | None:
     """As released, it knew rubrics by name. Any other is read like the one with its relation."""
     by_relation = {"coverage": "nuggets", "support": "support"}
-    return rubric.name if rubric.name in _RUBRICS else by_relation.get(rubric.relation or "")
+    return rubric.name if rubric.name in _EVIDENCE else by_relation.get(rubric.relation or "")
 
 
 class LocalReader(Solver):
     name = "local"
+    tasks = (Classify,)
     relations = ("coverage", "support")
 
     def __init__(
@@ -86,8 +83,6 @@ class LocalReader(Solver):
         return partial(LocalReader, folder)
 
     def solve(self, task: Classify) -> Outcome:
-        if isinstance(task, Generate) and task.gold:
-            return self._grade(task.text, task.gold)
         text = [self._read(piece) for piece in pieces(task.text)]
         text_words = set(words(task.text))
         english = seems_english(task.text)
@@ -113,25 +108,6 @@ class LocalReader(Solver):
                     flags=tuple(flag for flag, raised in flags.items() if raised),
                 )
             )
-        return tuple(verdicts)
-
-    def _grade(self, response: str, gold: Gold) -> Outcome:
-        result = grade(response, gold)
-        verdicts = verdicts_of(result, self.name)
-        candidates = [statement.source for statement in result.unplaced]
-        for part in paraphrase.open_parts(result, gold):
-            measured, closest = paraphrase.measure(
-                result.parts[part], candidates, gold.question, self._entailment, self._read
-            )
-            if paraphrase.is_another_name(measured, gold):
-                continue
-            reason = (
-                f"not named in so many words; entailment {measured['model.entails']:.0%}, "
-                f"{measured['words.recall']:.0%} of its words occur"
-            )
-            flags = (*verdicts[part].flags, *([] if seems_english(closest) else [NOT_ENGLISH]))
-            update = {"features": measured, "evidence": closest, "reason": reason, "flags": flags}
-            verdicts[part] = verdicts[part].model_copy(update=update)
         return tuple(verdicts)
 
     def _measure(

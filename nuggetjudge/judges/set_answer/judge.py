@@ -13,6 +13,8 @@ from nuggetjudge.judges.base import (
     Traits,
     no_answer,
 )
+from nuggetjudge.judges.set_answer.grading import EXTRA, FOUND, LABELS, MISSING
+from nuggetjudge.judges.set_answer.keyless import graded
 from nuggetjudge.judges.short_answer import STRING_MEASURES, calibration_error, string_scores
 from nuggetjudge.records.base import digest
 from nuggetjudge.records.display import Faults
@@ -22,9 +24,10 @@ from nuggetjudge.records.judgment import RULE, Judgment, content_hash
 from nuggetjudge.records.rubric import Rubric
 from nuggetjudge.records.summary import Mean
 from nuggetjudge.records.tasks import Failure, Generate, Item, Outcome
+from nuggetjudge.rubrics import builtin_rubric, has_own_wording
 from nuggetjudge.text.final_answer import stated_confidence
+from nuggetjudge.text.words import squad_normal_form
 
-FOUND, MISSING, EXTRA = LABELS = ("found", "missing", "extra")
 _CATEGORIES = (
     "set_fully_correct",
     "set_correct_with_extras",
@@ -36,13 +39,26 @@ _ANSWERED = ("set_f1", "set_precision", "set_recall", *_CATEGORIES)
 _JUDGED = ("set_f1_all", *_ANSWERED, "set_empty_rate", "set_invalid_rate", "accuracy")
 _LOWER = ("set_fully_incorrect", "set_empty_rate", "set_invalid_rate")
 _NOTHING = "None: nothing qualifies"
+_UNANSWERABLE = (
+    "The question cannot be answered: here, declining or not knowing is the right answer"
+)
 
 
 class SetAnswerJudge(Judge):
     name = "set_answer"
-    protocol = 1
+    protocol = 2
+    corrections: Mapping[int, str] = {
+        2: "without an LLM, only what a response commits to is graded, and every guess counts; "
+        'a gold answer such as "A" no longer matches every text; '
+        "spreadsheet cells are read as shown"
+    }
     measures = (
-        *(Measure(name, better="lower" if name in _LOWER else "higher") for name in _JUDGED),
+        *(
+            Measure(
+                name, better="lower" if name in _LOWER else "higher", of_sets=name != "accuracy"
+            )
+            for name in _JUDGED
+        ),
         *(Measure(name, optional=True, by_rule=True) for name in STRING_MEASURES),
         *(
             Measure(name, better="lower", aggregate="run", optional=True)
@@ -74,6 +90,22 @@ class SetAnswerJudge(Judge):
             *zip(LABELS, (1, 0, 0), strict=True)
         ]:
             raise InputError("a set_answer rubric must keep the labels found, missing and extra")
+        self._keyless = not self.llm or self.engine.threshold is not None
+        if not self._keyless:  # An LLM grades as it always has.
+            self.protocol = 1
+
+    @property
+    def asked_rubrics(self) -> tuple[Rubric, ...]:
+        return (self.rubric,) if self.llm else (builtin_rubric("same_answer"),)
+
+    def check(self, inputs: Inputs, topics: Sequence[str], warnings: Warnings) -> None:
+        if not self.llm and has_own_wording(self.rubric):
+            warnings.add(
+                "Without an LLM, set answers are graded by rules that cannot follow instructions."
+            )
+        golds = (inputs.gold[topic] for topic in topics if topic in inputs.gold)
+        if not all(squad_normal_form(a) for g in golds for a in (g.answer, *sum(g.parts, ()))):
+            self.protocol = type(self).protocol  # The string measures were corrected for these.
 
     def lacks(self, inputs: Inputs) -> str | None:
         return None if inputs.gold else "there are no gold answers; give them with --gold"
@@ -99,7 +131,8 @@ class SetAnswerJudge(Judge):
     def task(self, case: Case) -> Generate | None:
         if case.text is None or (gold := case.gold) is None:
             return None
-        given = [_NOTHING] if gold.nothing else [" / also written: ".join(p) for p in gold.parts]
+        nothing = _UNANSWERABLE if gold.answer_type == "Unanswerable" else _NOTHING
+        given = [nothing] if gold.nothing else [" / also written: ".join(p) for p in gold.parts]
         material = {"answer_type": gold.answer_type, "gold_answer": "" if given else gold.answer}
         return Generate(
             rubric=self.rubric,
@@ -116,6 +149,10 @@ class SetAnswerJudge(Judge):
         (case,) = cases
         if (task := self.task(case)) is None:
             return [case.judgment]
+        if self._keyless:
+            verdicts, confidence = yield from graded(task, self.engine)
+            if confidence >= (self.engine.threshold or 0):
+                return self._judgments(case, verdicts)
         (outcome,) = yield [task]
         return self._judgments(case, outcome)
 

@@ -1,0 +1,199 @@
+"""One sentence, list item or row: what it names, how it stands to each, and which go together."""
+
+import re
+from collections.abc import Iterator, Sequence
+from functools import cached_property
+from itertools import pairwise
+
+from nuggetjudge.judges.set_answer import cues
+from nuggetjudge.judges.set_answer.cues import says
+from nuggetjudge.judges.set_answer.key import Key
+from nuggetjudge.judges.set_answer.mentions import LOWER_CASE, Mention, between, covered
+from nuggetjudge.judges.set_answer.outline import Entry, Passage
+from nuggetjudge.judges.set_answer.tokens import keys
+
+WITHDRAWN = frozenset({"rejected", "contrasted", "doubted", "operand", "located", "label"})
+"""The stances of a mention that is no answer, whatever else speaks for it."""
+_QUOTED = re.compile(r'"[^"]{1,300}"|“[^”]{1,300}”')
+_BRACKETED = re.compile(r"(?<=[\w%.”\"]) ?\((?:[^()]|\([^()]*\)){1,300}\)")
+_FIELD = re.compile(r" [-–] |—|: | ?\| ?| ?→ ?")
+_SEPARATOR = re.compile(
+    r"(?: ?[,;，、/|+•·&] ?| [-–—] (?=[^ ]+ [-–—] )| (?=(?:and|or|as well as|along with|plus) ))"
+    r"(?:(?:and|or|&|as well as|along with|plus|then|also|possibly|perhaps|maybe|probably) )*",
+)
+_FILLER = re.compile(r"(?i)\b(?:the|an?|either|both|only|in|then)\b|\W")
+_PRONOUN = re.compile(r"\W*(?:it|they|this|that|these|those|neither|none|both|he|she|its|their)\b")
+_INTRODUCES = re.compile(
+    r"\W*(?:\w+ ){0,6}(?:in|on|as|for|from|by|at|with|of|per|to|\w+ing|after)(?: the)? ", re.I
+)
+_END_OF_A_CONTRAST = re.compile(
+    r"[:;()—]|\b(?:is|are|was|were|ha[sd]|have|but|only|while)\b|, (?!(?:and |or )?[A-Z])|$"
+)
+_REMARK = re.compile(r"\((?:it |but )?(?:does|did|is|was|not|rul|fail|excl|miss)[^()]*")
+_VERDICT_COLUMN = re.compile(r"qualif|meet|match|includ|eligib|satisf|criteria|pass|\?", re.I)
+
+
+class Statement:
+    def __init__(self, entry: Entry, passage: Passage, key: Key) -> None:
+        self.entry, self.passage, self.text, self._key = entry, passage, entry.text, key
+        shouted = self.text.isupper() and re.search(r"\b(?:AND|THE|IS|ARE)\b", self.text)
+        if shouted and len(self.text.lower()) == len(self.text):
+            self.text = self.text.lower()
+        self.mentions = key.mentions(self.text)
+        names = [(m.start, m.end) for m in self.mentions if m.part is not None or m.kinds]
+        quotes = [match.span() for match in _QUOTED.finditer(self.text)]
+        self._shape = covered(self.text, [*names, *quotes], "X")
+        brackets = [match.span() for match in _BRACKETED.finditer(self._shape)]
+        self.wording = covered(self._shape, brackets, " ")
+        """The text without what is in brackets, and with X for names, whose words are no cues."""
+        cuts = [0, *(turn.start() for turn in cues.TURNS.finditer(self.wording)), len(self.text)]
+        self.clauses = [span for span in pairwise(cuts) if span[0] < span[1]]
+        for stance, spans in {"bracketed": brackets, **self._stances()}.items():
+            shown = covered(self.text, spans, "\0") if spans else ""
+            for mention in self.mentions if spans else ():
+                if shown[mention.start] == "\0":
+                    mention.stance.add(stance)
+
+    def _stances(self) -> dict[str, list[tuple[int, int]]]:
+        question, everything = self._key.question, (0, len(self.text))
+        found: dict[str, list[tuple[int, int]]] = {
+            "contrasted": list(self._after(cues.CONTRASTS)),
+            "cited": list(self._after(cues.CITES)),
+        }
+        found |= {"rejected": [everything] * self._is_a_rejected_item(), "doubted": []}
+        for start, end in self.clauses:
+            clause = self.wording[start:end]
+            if (
+                says(cues.REJECTS, clause, question)
+                and not self._approved
+                and not self._restates(clause)
+            ):
+                # "..., but it fails" and "..., which fails" speak of what came before.
+                refers = _PRONOUN.match(cues.TURNS.sub("", clause, count=1).lower())
+                if not (start and self.passage.listed):
+                    found["rejected"].append((0 if refers else start, end))
+            elif says(cues.DECLINES, clause, question):
+                found["doubted"].append((start, end))
+        if self.wording.rstrip().endswith("?") and len(self.wording.split()) > 2:
+            found["doubted"].append(everything)
+        if calculation := re.search(r".*[=≈](?= ?X)", self._shape[:500]):
+            found["operand"] = [calculation.span()]
+        return found
+
+    def _restates(self, clause: str) -> bool:
+        """Where the question asks what failed, "those that missed the goal" are the answer."""
+        negative = any(cue.search(self._key.question) for cue in (cues.REJECTS, cues.DENIES))
+        relative = re.search(r"\b(?:that|who|which|with)\b.*\b(?:is|are|was|were)\b", clause[:400])
+        return bool(negative and relative) and len(self._key.common.intersection(keys(clause))) > 2
+
+    @cached_property
+    def _approved(self) -> bool:
+        return bool(re.search("✅|✓|✔", self.text)) and not re.search("❌|✗|✘", self.text)
+
+    def _is_a_rejected_item(self) -> bool:
+        cells = zip(self.passage.columns, self.text.split("|"), strict=False)
+        if any(
+            _VERDICT_COLUMN.search(n) and re.match(r"(?i)\W*(?:no|false)\b", c) for n, c in cells
+        ):
+            return True
+        last = self.entry.details.rpartition("\n")[2]
+        verdict = " ".join([self.wording, *_REMARK.findall(self._shape), last])
+        rejects = says(cues.REJECTS, verdict, self._key.question)
+        return self.passage.listed and rejects and not self._approved
+
+    def _after(self, words: re.Pattern[str]) -> Iterator[tuple[int, int]]:
+        """From a word like "than" to the end of the names that follow it."""
+        for cue in words.finditer(self._shape):
+            rest = self.wording[cue.end() : cue.end() + 300]
+            # After ", not" or "Using" one name follows. After "than" or "among" a list may.
+            inside = re.search(r"\w ?$", self._shape[max(cue.start() - 2, 0) : cue.start()])
+            lists = inside or re.match(r"(?i)among|between|o|neither|foll|ahead", cue[0])
+            last = re.search(r"\b(?:and|or|nor) [^,]*" if lists else r"[^,]*", rest)
+            stop = _END_OF_A_CONTRAST.search(rest)
+            ends = [*([last.end()] if last else []), *([stop.start()] if stop else [])]
+            yield cue.start(), cue.end() + min(ends)
+
+    def clause_of(self, mention: Mention) -> tuple[int, int]:
+        return next(span for span in self.clauses if mention.start < span[1])
+
+    def fields(self) -> list[tuple[int, int]]:
+        """A list item's head and its details, or a row's cells."""
+        return between(_FIELD, self.wording, 0, len(self.text))
+
+    def is_a_thing(self, mention: Mention) -> bool:
+        """It could be an answer: a name, a gold part, or a figure of the gold's kind."""
+        counts = (
+            mention.quantity and mention.quantity.in_words and self.text[mention.end :][:1] == " "
+        )
+        if mention.part is not None or (mention.kinds & self._key.kinds and not counts):
+            return True
+        lower = LOWER_CASE in self._key.shapes and not self._key.explains(mention)
+        return not mention.quantity and (mention.named or lower or mention.text in self.entry.bold)
+
+    def pieces(self, start: int, end: int) -> list[tuple[int, int]]:
+        """The stretches between commas and conjunctions."""
+        names = [(m.start, m.end) for m in self.mentions if "bracketed" not in m.stance]
+        return between(_SEPARATOR, covered(self.wording, names, "X"), start, end)
+
+    def runs(self, among: Sequence[Mention], start: int, end: int) -> list[list[Mention]]:
+        """The mentions as runs like "A, B at 5% and C". Most runs have one."""
+        among = [m for m in among if start <= m.start < end]
+        runs: list[list[Mention]] = []
+        last: list[Mention] | None = None
+        verb_before, at = False, 0
+        for left, right in self.pieces(start, end):
+            first = at
+            while at < len(among) and among[at].start < right:
+                at += 1
+            found, verb = among[first:at], cues.VERB.search(self.wording, left, right)
+            opens = bool(found) and self._is_blank(left, found[0].start)
+            fills = opens and self._is_blank(found[0].end, right)
+            things = [m for m in found if self.is_a_thing(m) or (fills and not m.quantity)]
+            joins = opens and things[:1] == found[:1] and not (verb and verb_before)
+            # Without a closing "and", words after a name make it a remark on the one before.
+            listing = re.search(
+                r"\b(?:and|or)\b", self.wording[max(left - 5, start) : min(end, left + 400)]
+            )
+            joins = joins and bool(
+                listing or verb or not re.search("[a-z]{3}", self.wording[found[0].end : right])
+            )
+            new = self._rows(things)
+            if last is not None and joins and not (last[-1].stance ^ things[0].stance) & WITHDRAWN:
+                last += new.pop(0)
+            else:
+                last = new.pop(0) if new else last if found and found[0].quantity else None
+                runs += [last] if last and things else []
+            runs += new
+            if new and (verb or not opens):
+                last = new[-1]
+            # "In Peru, ..." starts no list, and a verb after a name ends one.
+            opening = self.wording[left : last[0].start] if last and last[0].start >= left else ""
+            introduces = not verb and _INTRODUCES.fullmatch(opening)
+            closes = verb and last and verb.start() >= last[-1].end and verb[0] != ":"
+            last = None if introduces or closes else last
+            verb_before |= bool(verb)
+        placed = {mention for run in runs for mention in run}
+        return runs + [[mention] for mention in among if mention not in placed]
+
+    def _rows(self, things: Sequence[Mention]) -> list[list[Mention]]:
+        """Things with nothing between them stand in one run."""
+        rows: list[list[Mention]] = []
+        for thing in things:
+            before = rows[-1][-1] if rows else None
+            gap = self.text[before.end : thing.start] if before else ":"
+            same_sort = before and (bool(before.quantity), before.named) == (
+                bool(thing.quantity),
+                thing.named,
+            )
+            if (
+                same_sort
+                and not re.search(r"[\w:—–]| - ", gap)
+                and not re.search("['’]s$", before.text)
+            ):
+                rows[-1].append(thing)
+            else:
+                rows.append([thing])
+        return rows
+
+    def _is_blank(self, start: int, end: int) -> bool:
+        return not _FILLER.sub("", self.wording[start:end])
