@@ -44,7 +44,7 @@ CONVERSATIONS = {
         {"conversation_id": "c", "dialogue": messages("speaker", "text", ("user", "agent"))}
     ],
     "a message a row": [{"conversation_id": "c", **message} for message in messages()],
-    "a message a row, by id": [{"id": "c", **message} for message in messages()],
+    "a message a row, by id": [{"id": "c", **m} for m in messages("Role", "Content")],
     "a turn a row": [
         {"conversation_id": "c", "turn": n, "question": q, "answer": a, "contexts": c}
         for n, (q, a, c) in reversed([*enumerate(TALK)])
@@ -113,7 +113,12 @@ LANGCHAIN = [
 
 
 def pydantic_ai(kind, part_kind, **fields):
-    return {"kind": kind, "parts": [{"part_kind": part_kind, "tool_call_id": "c1", **fields}]}
+    return {
+        "kind": kind,
+        "run_id": part_kind,
+        "conversation_id": "7f3a",
+        "parts": [{"part_kind": part_kind, "tool_call_id": "c1", **fields}],
+    }
 
 
 def stream(kind, content):

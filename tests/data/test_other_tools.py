@@ -88,6 +88,12 @@ LAYOUTS = {
         "metadata": {"contexts": c},
         "reference_outputs": {"gold": r},
     },
+    "langgraph frame": lambda q, a, c, r: {
+        "inputs.question": q,
+        "outputs.messages": f"[HumanMessage(content={q!r}), AIMessage(content={a!r}, id='1')]",
+        "outputs.documents": printed(c),
+        "reference.answer": r,
+    },
     "langfuse": lambda q, a, c, r: {
         "id": q[:3],
         "name": "rag",
@@ -264,6 +270,7 @@ def test_a_row_without_retrieved_contexts_is_not_judged_against_the_ideal_ones()
         ("One text | with a bar.", ["One text | with a bar."]),
         ("[1] First one.\n[2] Second one.", ["First one.", "Second one."]),
         ("['First one.',\u00a0'Second\none.']", ["First one.", "Second\none."]),
+        (["page_content='It's one.' metadata={'page': 1}"], ["It's one."]),
         ("[citation needed] A text.", ["[citation needed] A text."]),
         ({"d1": "First one.", "d2": "Second one."}, ["First one.", "Second one."]),
         ([["Mill", ["It grinds.", " Rye."]]], ["It grinds. Rye."]),

@@ -31,6 +31,7 @@ _OTHER_LIST = re.compile(r"(?s)\s*(?:(?P<array>array\(\[.*\))|\[\s*“.*”\s*\]
 _NUMBERED = re.compile(r"(?im)^[ \t]*(?:\[(\d{1,3})\]:?|(?:passage|document) \[?(\d{1,3})\]?:) ?")
 _BAR = re.compile(r"(?<![ |\n-])\|(?![ |\n-])")
 _DEEPEVAL_SOURCE = re.compile(r"deepeval_source=(.*?),deepeval_context=(.*)", re.DOTALL)
+_PRINTED_DOCUMENT = re.compile(r"page_content='(.*?)'(?: metadata=\{.*\})?", re.DOTALL)
 _AN_ID = re.compile(r"https?://\S+|(?=\S*[\d_/#]|\S+\.\w)[!-~]+")
 
 
@@ -90,6 +91,7 @@ def _documents(value: Any, depth: int) -> Iterator[Passage]:
         yield from [_document(value)] if entries is None else _documents(entries, depth + 1)
     elif is_missing(value) or isinstance(value, str | Real):
         marked = _DEEPEVAL_SOURCE.fullmatch(said := text(value))
+        said = printed[1] if (printed := _PRINTED_DOCUMENT.fullmatch(said)) else said
         yield Passage(docid=marked[1] if marked else "", text=marked[2] if marked else said)
     else:
         raise Unreadable(f"one is a {type(value).__name__}, and no text")

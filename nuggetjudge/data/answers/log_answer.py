@@ -10,6 +10,7 @@ from nuggetjudge.data.answers.entries import Entry
 from nuggetjudge.data.answers.field_names import CONVERSATION, PREDICTIONS, Fields
 from nuggetjudge.data.answers.logs import tagged, transcript
 from nuggetjudge.data.answers.logs.log import Log, LoggedTurn, Tools
+from nuggetjudge.data.answers.logs.messages import spells_messages
 from nuggetjudge.data.answers.logs.values import text
 from nuggetjudge.data.answers.providers import read_response
 from nuggetjudge.data.answers.row import (
@@ -162,7 +163,7 @@ def _prediction(fields: Fields, log: Log, tools: Tools) -> str:
         (
             one
             for one in said
-            if one and not one.startswith("[{") and not transcript.read(one, tools)
+            if one and not spells_messages(one) and not transcript.read(one, tools)
         ),
         "",
     )

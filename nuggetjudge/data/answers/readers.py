@@ -120,7 +120,7 @@ class Messages(Reader):
     name = "messages"
 
     def fits(self, file: RunFile) -> bool:
-        first = messages.unwrapped(file.first)
+        first = self._message(file.first)
         opens = messages.role(first) in ("system", "developer", "user")
         named = matching_keys(tuple(first), (*TOPIC, *CONVERSATION))
         return (
@@ -130,10 +130,14 @@ class Messages(Reader):
         )
 
     def read(self, file: RunFile) -> Iterator[Row]:
-        key = Row(file.first, "").key((*CONVERSATION, *TOPIC))
+        # The ids that pydantic-ai puts on each message are random, and go when it is unwrapped.
+        key = Row(self._message(file.first), "").key((*CONVERSATION, *TOPIC))
         if not key and "id" in file.first and file.rereadable:
             # An id that the user and the assistant share is the conversation's, not the message's.
-            said = {(text(r.values.get("id")), messages.role(r.values)) for r in file.rows()}
+            said = {
+                (text(r.values.get("id")), messages.role(self._message(r.values)))
+                for r in file.rows()
+            }
             key = (
                 "id"
                 if any(id_ and (id_, "user") in said for id_, role in said if role == "assistant")
@@ -141,16 +145,19 @@ class Messages(Reader):
             )
         for rows in _conversations(file, key) if key else self._unnamed(file.rows()):
             named = {"topic_id": rows[0].values.get(key), "run_id": rows[0].get(RUN[:4])}
-            talk = [row.values for row in rows]
+            talk = [self._message(row.values) for row in rows]
             yield Row({**(named if key else {}), "messages": talk}, rows[0].where)
+
+    def _message(self, values: Mapping[str, Any]) -> Mapping[str, Any]:
+        """A table may head its columns `Role` and `Content`."""
+        keys = matching_keys(tuple(values), ("role", "speaker", "sender", *messages.BODY))
+        return messages.unwrapped({**values, **{plain(key): values[key] for key in keys}})
 
     def _unnamed(self, rows: Iterable[Row]) -> Iterator[list[Row]]:
         held: list[Row] = []
         for row in rows:
             listed = len(held) > 1 and held[0].where == held[-1].where != row.where
-            roles = [
-                messages.role(messages.unwrapped(message.values)) for message in (*held[-1:], row)
-            ]
+            roles = [messages.role(self._message(message.values)) for message in (*held[-1:], row)]
             if listed or (roles[0] != "system" and roles[-1] == "system"):
                 yield held
                 held = []

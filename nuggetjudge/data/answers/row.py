@@ -219,11 +219,11 @@ def unread_fields(fields: Fields) -> list[str]:
 def question_of(fields: Fields) -> str:
     """Where it is given as messages, it is all that was said before the answer."""
     value = fields.value("query")
-    if isinstance(value, str) and not value.lstrip().startswith(("[{", "[[")):
+    if isinstance(value, str) and not messages.spells_messages(value):
         return fields.text("query")
     if talk := messages.messages_in(unpacked(value)):
         return messages.question(talk)
-    if fields.has_name("query", QUERY) or isinstance(value, str):
+    if fields.has_name("query", QUERY):
         return fields.text("query")
     return content(listed(value)[:1]) or ("" if value == {} else spelt(value))
 

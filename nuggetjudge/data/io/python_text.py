@@ -48,8 +48,11 @@ def _value(node: ast.expr) -> Any:
             return [*map(_value, items)]
         case ast.Dict(keys=keys, values=values):
             return {key and _value(key): _value(v) for key, v in zip(keys, values, strict=True)}
-        case ast.Call(args=[], keywords=[_, *_] as keywords):
-            return {keyword.arg: _value(keyword.value) for keyword in keywords}
+        case ast.Call(args=[], keywords=[_, *_] as keywords, func=function):
+            # LangChain prints a message's role only as its class, such as `AIMessage`.
+            role, message, _ = getattr(function, "id", "").partition("Message")
+            fields = {keyword.arg: _value(keyword.value) for keyword in keywords}
+            return {"type": role.lower(), **fields} if message else fields
         case ast.Call(func=ast.Attribute(value=ast.Name(id="datetime"))):
             return None
         case ast.Call(func=ast.Name(id="array" | "UUID" | "Timestamp" | "Decimal"), args=[x, *_]):

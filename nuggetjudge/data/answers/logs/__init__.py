@@ -6,7 +6,7 @@ from functools import lru_cache
 from nuggetjudge.data.answers import corrections
 from nuggetjudge.data.answers.logs import browsecomp, chat, hosted, rag_gym, spans, transcript
 from nuggetjudge.data.answers.logs.log import Log, Tools, gives_answer, tokens
-from nuggetjudge.data.answers.logs.messages import messages_in
+from nuggetjudge.data.answers.logs.messages import messages_in, spells_messages
 from nuggetjudge.data.answers.logs.values import Json, first, mapping, text
 from nuggetjudge.data.io.fields import Names, Row, matching_keys, unpacked
 
@@ -64,9 +64,9 @@ def _in_a_field(record: Json, texts: Names, tools: Tools) -> Log | None:
     unsure = None
     logs, doubtful, fields = _fields(tuple(record), texts)
     for key in fields:
-        value = record[key]
-        if key in logs or (isinstance(value, str) and value.startswith("[{")):
-            value = unpacked(value) if key in logs or messages_in(unpacked(value)) else value
+        value = (
+            unpacked(record[key]) if key in logs or spells_messages(record[key]) else record[key]
+        )
         value = first(mapping(value), "messages", "generated_text") or value
         if isinstance(value, str):
             if log := transcript.read(text(value), tools):

@@ -1,5 +1,6 @@
 """One message of a conversation, as the various frameworks save it."""
 
+import re
 from collections.abc import Sequence
 from typing import Any
 
@@ -12,7 +13,7 @@ from nuggetjudge.data.answers.logs.values import (
     mappings,
     text,
 )
-from nuggetjudge.data.io.fields import plain
+from nuggetjudge.data.io.fields import plain, unpacked
 from nuggetjudge.records.inputs import Turn, dialogue
 
 _ROLES = dict.fromkeys(("human", "customer", "prompter"), "user")
@@ -20,6 +21,7 @@ _ROLES |= dict.fromkeys(("ai", "gpt", "model", "bot", "chatbot", "agent"), "assi
 _ROLES |= dict.fromkeys(("function", "observation", "ipython"), "tool")
 _SPEAKERS = ("system", "developer", "user", "assistant", "tool")
 _SPEAKER = ("role", "from", "speaker", "sender")
+_LIST = re.compile(r"\s*\[\s*(?:[{\[(]|\w+Message\()")
 BODY = ("content", "parts", "value", "text", "message")
 _PYDANTIC_AI = {"tool-call": "tool_call", "tool-return": "tool_result", "text": "text"}
 _PYDANTIC_AI |= {"builtin-tool-call": "tool_call", "builtin-tool-return": "tool_result"}
@@ -70,6 +72,12 @@ def messages_in(value: Any) -> list[Json]:
     pairs = ({"role": e[0], "content": e[1]} if len(listed(e)) == 2 else e for e in entries)
     found = [unwrapped(entry) for entry in mappings(list(pairs))]
     return found if any(map(is_message, found[:3])) else []
+
+
+def spells_messages(value: object) -> bool:
+    """It is a list of messages in a table's cell."""
+    is_list = isinstance(value, str) and _LIST.match(value)
+    return bool(is_list and messages_in(unpacked(value)))
 
 
 def assistant(said: str) -> dict[str, Any]:
