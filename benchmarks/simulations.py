@@ -1,5 +1,6 @@
 """Seeded simulations of the intervals, the gate and the search for changes. No model is asked."""
 
+import sys
 from collections.abc import Callable
 from itertools import product
 
@@ -66,22 +67,22 @@ def history() -> None:
     for topics, together in product((20, 50), (0, 0.03, 0.1)):
         trials = [
             any(nightly(topics, np.zeros(NIGHTS), together) for _ in range(MEASURES))
-            for _ in range(TRIALS // 2)
+            for _ in range(TRIALS // 4)
         ]
         print(f"  {topics} topics, whole nights varying by {together}: {np.mean(trials):.1%}")
     print("A drop from a night between the 4th and the 28th, found within one night")
-    for topics, drop in product((20, 50), (0.05, 0.1, 0.15, 0.2)):
+    for topics, drop in product((20, 50), (0.05, 0.1, 0.15)):
         trials = [
             any(
                 abs(found - night) <= 1
                 for found in nightly(topics, drop * (np.arange(NIGHTS) >= night))
             )
-            for night in random.integers(3, 28, TRIALS // 2)
+            for night in random.integers(3, 28, TRIALS // 4)
         ]
         print(f"  {topics} topics, a drop of {drop}: {np.mean(trials):.1%}")
 
 
 if __name__ == "__main__":
-    intervals()
-    gate()
-    history()
+    for simulation in (intervals, gate, history):
+        if simulation.__name__ in sys.argv[1:] or not sys.argv[1:]:
+            simulation()

@@ -85,9 +85,10 @@ def _noise(residuals: Array) -> tuple[float, float]:
     typical = max(np.median(together) / 0.455, np.median(apart))  # The median of chi-squared.
     calm = together <= _JUMP**2 * typical + TIE**2
     variance, of_topics = float(together[calm].mean()), float(apart[calm].mean())
-    if variance <= of_topics + TIE**2:
-        return of_topics, np.inf
-    return variance, 2 / 3 * calm.sum() / (1 - of_topics / variance) ** 2
+    if (variance := max(variance, of_topics)) <= TIE**2:
+        return 0, np.inf
+    # The topics' share of it is well known. It counts half, since a low estimate inflates it.
+    return variance, 2 / 3 * calm.sum() / (1 - of_topics / variance / 2) ** 2
 
 
 def _within_topics_p(residuals: Array, length: int, total: float) -> float:

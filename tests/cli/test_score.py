@@ -7,7 +7,7 @@ from tests.helpers import DEMO_ARGUMENTS, cli, read_jsonl, write_jsonl
 def test_the_files_of_the_contract():
     shown = cli("score", *DEMO_ARGUMENTS, "--model=lexical", "--out=out", "--progress", "--verbose")
     summary = json.loads(Path("out/summary.json").read_text())
-    assert shown.startswith("nuggets: judged by lexical (a baseline)")
+    assert shown.startswith("nuggets, support: judged by lexical (a baseline)")
     assert all(line in shown for line in summary["signature"].values())
     assert "100%" in shown
     assert (summary["format_version"], summary["leaderboard"][0]["run"]) == (1, "careful")
