@@ -162,7 +162,9 @@ class Solver(Engine):
 
     def recipe(self) -> Callable[[], "Solver"]:
         """How a cluster's worker makes this solver. It is pickled, and so holds no secret."""
-        return self.twin()  # type: ignore[attr-defined,no-any-return]
+        raise InputError(
+            f"the engine {self.name} cannot run on a cluster", fix="Leave out --cluster"
+        )
 
     def worker_identity(self, rubric: Rubric) -> dict[str, str]:
         """What must be the same on a cluster's worker as here."""

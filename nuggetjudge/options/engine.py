@@ -99,10 +99,6 @@ class SolverOptions(Options, group="Requests and cost"):
     cache_dir: CacheDir = None
     progress: Annotated[bool | None, Flag("Show a progress bar. [default: in a terminal]")] = None
 
-    def get(self, name: str, default: Any = None) -> Any:
-        """For code that still takes the options as a dict."""
-        return getattr(self, name, default)
-
 
 class JudgingOptions(SolverOptions, group=_MODEL):
     """Who is asked, and how."""

@@ -13,18 +13,6 @@ from nuggetjudge.records.errors import InputError, Warnings
 
 SETTINGS_FILE = Path("nuggetjudge.toml")
 
-# Of the commands that have no model yet.
-_OTHER_COMMANDS = """score validate calibrate sample correct fit export_questions split_gold extract
-label pin serve battle export export_preferences rank_actions reflect"""
-_OTHER_KEYS = """api_base
-concurrency cluster cache_dir max_cost price timeout context_tokens weights
-progress cascade head out topics nuggets passages gold only model use_labels judge_rubric unjudged
-dry_run track study human judged sample repeats probes resamples seed size measure labels width
-rubric qrels reference pool kind search max_steps max_nuggets min_grade ungraded overwrite fetch
-refetch allow_host fetch_timeout fetch_max_mb source_policy ratings rater port browser pairs
-benchmark name primary max_words min_support max_copied private_topics max_pairs host state format
-search_tools critic measures grade_holes question decimals max_mb max_answers max_items"""
-
 
 def read_settings(command: str, options: Collection[str]) -> dict[str, Any]:
     """The command's table, over the keys at the top, which hold for every command that has them."""
@@ -62,7 +50,8 @@ def _with_underscores(table: dict[str, Any]) -> dict[str, Any]:
 @cache
 def _known() -> tuple[set[str], set[str]]:
     """The names of all commands and of all their options, to tell a misspelt key from another's."""
-    commands, keys = {*_OTHER_COMMANDS.split()}, {*_OTHER_KEYS.split()}
+    commands: set[str] = set()
+    keys: set[str] = set()
     for found in pkgutil.iter_modules([str(Path(__file__).parent)], f"{__package__}."):
         for value in vars(import_module(found.name)).values():
             if isinstance(value, type) and (command := getattr(value, "command_name", "")):

@@ -16,7 +16,7 @@ from nuggetjudge.options.score import ReferenceOptions, ScoreOptions
 from nuggetjudge.records.errors import Warnings, log
 from nuggetjudge.results.folder import check_output
 from nuggetjudge.results.scores import Scores
-from nuggetjudge.scoring.scorer import score_runs
+from nuggetjudge.scoring.pipeline import score_runs
 
 
 @public(ScoreOptions)

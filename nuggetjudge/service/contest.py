@@ -26,7 +26,7 @@ from nuggetjudge.records.errors import EngineError, InputError, Warnings, count,
 from nuggetjudge.records.inputs import Answer
 from nuggetjudge.results.folder import write_scores
 from nuggetjudge.results.scores import Scores
-from nuggetjudge.scoring.scorer import score_runs
+from nuggetjudge.scoring.pipeline import score_runs
 from nuggetjudge.service.messages import Outcome, Refusal, Sizes, items_in, text_of
 from nuggetjudge.service.store import Stage
 from nuggetjudge.service.teams import NAME, NAME_RULE

@@ -22,7 +22,7 @@ from nuggetjudge.options.score import ReferenceOptions, ScoringOptions
 from nuggetjudge.records.errors import InputError, Warnings, some
 from nuggetjudge.records.judgment import OVER_BUDGET, Judgment
 from nuggetjudge.results.scores import Scores
-from nuggetjudge.scoring.scorer import score_runs
+from nuggetjudge.scoring.pipeline import score_runs
 from nuggetjudge.service.messages import (
     Data,
     Refusal,
