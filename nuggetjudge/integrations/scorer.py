@@ -117,9 +117,9 @@ class Scorer:
         rubric: Sequence[Any] | None = None,
     ) -> AnswerResult:
         """Score a text, chat messages, or a line of a run file: a row, a response or a log."""
-        given = {"query": query, "topic_id": topic_id, "contexts": contexts, "reference": reference}
-        given |= {"nuggets": nuggets, "passages": passages, "rubric": rubric}
-        given |= {"gold": gold, "answer_type": answer_type}
+        given: dict[str, object] = {"query": query, "topic_id": topic_id, "contexts": contexts}
+        given |= {"reference": reference, "nuggets": nuggets, "passages": passages}
+        given |= {"gold": gold, "answer_type": answer_type, "rubric": rubric}
         cells = {name: value for name, value in given.items() if value is not None}
         return self.score_samples([Sample.of(answer, cells, "the answer", self._names)])[0]
 

@@ -116,7 +116,7 @@ def _judge_with_rubric(
     elif scores.summary.judges[name].rubric:
         return judge
     rubrics = [judge.rubric, *map(builtin_rubric, filter(None, [judge.rubric_without_llm]))]
-    if scores.signatures[name].fields.get("rubric") in (rubric.hash for rubric in rubrics):
+    if scores.signatures[name].fields.get("rubric") in [rubric.hash for rubric in rubrics]:
         return judge
     problem = f"{name} was scored with another rubric"
     fix = f"Give it with --judge-rubric {name}=FILE"

@@ -95,7 +95,8 @@ class RagChecker(Study):
 
     def _scored(self, engine: Engine) -> tuple[_Scores, list[Judgment]]:
         """An answer that declines has no correctness, and counts 0 here, as in RAGChecker."""
-        assignments, scores, judgments = self._assignments(engine), {}, []
+        assignments, scores = self._assignments(engine), {}
+        judgments: list[Judgment] = []
         for answer, judged in judged_answers(assignments, self.inputs, engine):
             for judge in (assignment.judge for assignment in assignments):
                 judgments += (found := judged[judge.name])

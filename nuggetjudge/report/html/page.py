@@ -55,7 +55,8 @@ def render(
     index: dict[str, object] = {"notes": notes}
     if scores:
         grid = Grid(scores)
-        facts, held = AnswerFacts.of(scores, grid), []
+        facts = AnswerFacts.of(scores, grid)
+        held: list[int] = []
         brief = facts.steps > MOST_STEPS_WITH_RESULTS
         details = (
             (at, _json({"topic": at, **topic_details(scores, grid.runs, grid.topics[at], brief)}))

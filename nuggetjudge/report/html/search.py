@@ -17,7 +17,7 @@ def search(grid: Grid, agents: Sequence[int]) -> dict[str, object] | None:
     judges = sorted(grid.summary.judges.values(), key=lambda judge: not judge.display.effort)
     if not agents or (effort := judges[0].display.effort) not in grid.values or not effort:
         return None
-    groups = defaultdict(list)
+    groups: dict[str, list[str]] = defaultdict(list)
     for judge in judges:
         for title, names in judge.display.search_groups.items():
             groups[title] += [name for name in names if name in grid.values]
