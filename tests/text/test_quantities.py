@@ -5,6 +5,7 @@ from itertools import pairwise
 import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
+from unicode_rbnf import RbnfEngine
 
 from nuggetjudge.text.names import same_name
 from nuggetjudge.text.quantities import Agreement, check, compare, quantities, restate
@@ -69,6 +70,20 @@ def test_the_language_decides_what_a_comma_means():
     assert one("1,250").value == one("1.250", "de").value == 1250
     assert one("1,25 Millionen Euro", "de").value == one("€1.25m").value
     assert one("quatre-vingt-dix", "fr").value == 90
+
+
+@pytest.mark.parametrize("language", ["en", "de", "es", "fr", "it", "nl", "pt"])
+def test_numbers_in_words(language):
+    spell = RbnfEngine.for_language(language).format_number
+    for number in (0, 7, 16, 21, 80, 99, 100, 105, 342, 1000, 2019, 40_500, 3_200_000):
+        assert one(spell(number).text, language).value == number
+
+
+def test_number_words_that_stand_together():
+    text = (
+        "two and five, twelve hundred, one point five million, the twenty-first, hundreds, one-off"
+    )
+    assert [quantity.value for quantity in quantities(text)] == [2, 5, 1200, 1_500_000, 21]
 
 
 def test_a_claim_is_restated_only_where_the_source_bears_it_out():

@@ -6,14 +6,12 @@ from collections.abc import Iterator
 from dataclasses import replace
 from fractions import Fraction
 
-from text_to_num import find_numbers  # type: ignore[import-untyped]
-
 from nuggetjudge.text.quantities.dates import dates
+from nuggetjudge.text.quantities.numerals import LANGUAGES, numerals
 from nuggetjudge.text.quantities.quantity import Qualifier, Quantity
 from nuggetjudge.text.quantities.units import CURRENCIES, SCALES, UNITS, pattern_of, same_unit
 
-_LANGUAGES_OF_WORDS = ("en", "de", "es", "fr", "it", "nl", "pt")
-_DECIMAL_COMMA = {*_LANGUAGES_OF_WORDS[1:], "cs", "da", "fi", "no", "pl", "ru", "sv", "tr", "uk"}
+_DECIMAL_COMMA = {*LANGUAGES[1:], "cs", "da", "fi", "no", "pl", "ru", "sv", "tr", "uk"}
 _SPACES = re.compile("[\u00a0\u2007\u2009\u202f]")
 _PREFIXES = pattern_of(name for name in CURRENCIES.names if not name[-1].islower() or name == "Rs")
 
@@ -36,7 +34,6 @@ def _digits(point: str, group: str) -> re.Pattern[str]:
 
 _DIGITS = {False: _digits(".", ","), True: _digits(".,", ". ")}
 _IN_A_CODE = re.compile(r"(?:[A-Za-z_]|\b[A-Z]+-)\Z")
-_WORD = re.compile(r"[^\W\d_]+(?:-[^\W\d_]+)*|\S")
 _PARTS = {"half": 2, "third": 3, "quarter": 4, "fourth": 4, "fifth": 5, "tenth": 10}
 _COUNTS = {"a": 1, "one": 1, "two": 2, "three": 3, "four": 4, "nine": 9}
 _SHARE = re.compile(
@@ -123,43 +120,12 @@ def _fraction(match: re.Match[str], start: int) -> Iterator[Quantity]:
     yield Quantity(start, match.end(), match[0], value, Fraction(0))
 
 
-class _Word:
-    """A token, as text2num wants it."""
-
-    def __init__(self, match: re.Match[str]) -> None:
-        self.match = match
-
-    def text(self) -> str:
-        return self.match[0] if self.match[0].isprintable() else " "
-
-    def nt_separated(self, previous: object) -> bool:
-        return False
-
-    def not_a_number_part(self) -> bool:
-        return False
-
-
 def _in_words(text: str, language: str) -> Iterator[Quantity]:
     for match in _SHARE.finditer(text):
         count, part = (match["count"] or "a").lower(), (match["part"] or "half").lower()
         value = Fraction(12) if match["dozen"] else Fraction(_COUNTS[count], _PARTS[part])
         yield Quantity(*match.span(), match[0], value, Fraction(0), in_words=True)
-    if language not in _LANGUAGES_OF_WORDS:
-        return
-    words = [_Word(match) for match in _WORD.finditer(text)]
-    for number in find_numbers(words, language, 0):
-        start, end = words[number.start].match.start(), words[number.end - 1].match.end()
-        written = text[start:end]
-        # The library also reads "hundreds" as 100, and "o" as zero.
-        vague = len(written) == 1 or (language == "en" and written.lower().endswith("s"))
-        if not vague and abs(number.value) < 1e30:
-            value = Fraction(repr(number.value))
-            step = Fraction(1, 10 ** len(number.text.partition(".")[2]))
-            while value > 100 and value % (step * 1000) == 0:
-                step *= 1000
-            yield Quantity(
-                start, end, written, value, step, in_words=True, ordinal=number.is_ordinal
-            )
+    yield from numerals(text, language)
 
 
 def _with_affixes(number: Quantity, text: str, taken: bytearray) -> Quantity | None:
@@ -172,6 +138,8 @@ def _with_affixes(number: Quantity, text: str, taken: bytearray) -> Quantity | N
     start, end = before.start() if before else number.start, after.end()
     currency = CURRENCIES[fields["currency"]] if fields.get("currency") else ""
     if not currency and _IN_A_CODE.search(text, reach, number.start) and not number.in_words:
+        return None
+    if number.in_words and not after["unit"] and _in_a_compound(text, number.start, end):
         return None
     if number.ordinal or any(taken[number.end : end]):
         return number
@@ -198,6 +166,12 @@ def _with_affixes(number: Quantity, text: str, taken: bytearray) -> Quantity | N
         qualifier="" if year else "more" if after["plus"] else qualifier or "",
         year=year,
     )
+
+
+def _in_a_compound(text: str, start: int, end: int) -> bool:
+    """As in "third-party" and "all-in-one"."""
+    around = f"{text[max(start - 2, 0) : start]}\0{text[end : end + 2]}"
+    return bool(re.search(r"[^\W\d]-\0|\0-[^\W\d]", around))
 
 
 def _range(low: Quantity, high: Quantity, text: str) -> Quantity | None:
