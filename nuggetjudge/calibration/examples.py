@@ -83,7 +83,7 @@ _Readable.add_representer(str, _Readable.represent_str)
 
 
 def rubric_file(rubric: Rubric) -> str:
-    fields = {"format_version": rubric.format_version}
+    fields: dict[str, object] = {"format_version": rubric.format_version}
     fields |= rubric.model_dump(mode="json", exclude_defaults=True)
     fields["examples"] = fields.pop("examples", [])
     body = yaml.dump(fields, Dumper=_Readable, sort_keys=False, allow_unicode=True, width=100)

@@ -13,6 +13,8 @@ from nuggetjudge.records.errors import InputError, Warnings, count, log
 from nuggetjudge.records.inputs import Passage
 from nuggetjudge.text.words import terms
 
+_RARE_SHARE = 0.05
+
 
 class Corpus:
     def __init__(self, source: Source, warnings: Warnings, cache_root: Path | None = None) -> None:
@@ -52,6 +54,10 @@ class Corpus:
         scores = self._scores(query)
         best = [self.passages[i] for i in np.argsort(-scores, kind="stable")[:size] if scores[i]]
         return [passage for passage in best if passage.docid not in seen]
+
+    def is_rare(self, word: str) -> bool:
+        passages = int(np.count_nonzero(self._scores(word)))
+        return passages <= max(_RARE_SHARE * len(self.passages), 3)
 
     def depth(self, query: str, docids: Sequence[str]) -> int | None:
         """The rank of the last of these passages, with ties counted against it."""

@@ -33,7 +33,7 @@ def without_overlap(passage: Passage, seen: set[str]) -> Passage:
 
 
 def around_quote(quote: str, passage: Passage) -> str:
-    """The passage's title, and the quote with the whole sentences near it."""
+    """The quote with the sentences near it, under the title and headings that name its subject."""
     text = passage.shown
     start = text.index(quote)
     low, high = start - _AROUND_QUOTE, start + len(quote) + _AROUND_QUOTE // 2
@@ -44,8 +44,9 @@ def around_quote(quote: str, passage: Passage) -> str:
         first = max(text.find(" ", low, start), low)
     if last > high + _AROUND_QUOTE:
         last = max(text.rfind(" ", 0, high), start + len(quote))
-    title = f"{passage.title}\n" if passage.title and first > len(passage.title) else ""
-    return title + text[first:last].strip()
+    title = [passage.title] if passage.title and first > len(passage.title) else []
+    headings = [line for line in text[:first].splitlines() if line.startswith("#")]
+    return "\n".join([*title, *headings, text[first:last].strip()])
 
 
 def _sentence_spans(text: str) -> list[tuple[int, int]]:

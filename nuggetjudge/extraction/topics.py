@@ -68,7 +68,7 @@ def draft_parts(
 
 def _parts(materials: Mapping[str, Material]) -> list[Material]:
     """A pool's answers are read one by one, so that what one gives depends on no other."""
-    parts = []
+    parts: list[Material] = []
     for material in materials.values():
         runs = (Material(material.query, {run: p}) for run, p in material.passages.items())
         parts += runs if material.pooled else [material]

@@ -1,5 +1,6 @@
 """Choose the passages that questions are written from, evenly over the documents."""
 
+import re
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
@@ -11,10 +12,12 @@ from nuggetjudge.records.inputs import Passage
 from nuggetjudge.records.testset import Attempt, Kind
 from nuggetjudge.testsets.kinds import RECIPES
 from nuggetjudge.text.likeness import jaccard, term_set
+from nuggetjudge.text.words import words
 
 _FEWEST_TERMS = 12
 _NEAR_DUPLICATE = 0.8
 _NEIGHBOURS = 40
+_NAME = re.compile(r"(?<=[a-z,] )[A-Z]\w+(?: [A-Z]\w+)*")
 _MOST_USES = 3
 """Of one passage for one kind of question."""
 
@@ -72,7 +75,15 @@ class Seeds:
                 continue
             related = [hit for hit in hits if hit not in copies]
             if kind == "multi_hop":
+                linked = self._corpus.search(self._rare_names(passage), _NEIGHBOURS)
+                others = {hit.docid: hit for hit in (*linked, *related) if hit not in copies}
                 document = document_of(passage.docid)
-                related = [hit for hit in related if document_of(hit.docid) != document]
+                related = [hit for hit in others.values() if document_of(hit.docid) != document]
             if related or kind != "multi_hop":
                 yield passage, related[: RECIPES[kind].related]
+
+    def _rare_names(self, passage: Passage) -> str:
+        """A hop needs a shared entity. All the words would find documents of the same template."""
+        headings = (line for line in passage.text.splitlines() if line.startswith("#"))
+        names = " ".join([passage.title, *headings, *_NAME.findall(passage.text)])
+        return " ".join(word for word in sorted({*words(names)}) if self._corpus.is_rare(word))

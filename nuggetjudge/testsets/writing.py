@@ -12,7 +12,7 @@ from nuggetjudge.rubrics import builtin_rubric
 from nuggetjudge.scoring.ask import Work
 from nuggetjudge.testsets.kinds import RECIPES
 from nuggetjudge.testsets.seeds import Seed, document_of
-from nuggetjudge.text.likeness import clash, jaccard, term_set
+from nuggetjudge.text.likeness import clash, jaccard, share_within, term_set
 from nuggetjudge.text.spans import find_quote
 from nuggetjudge.text.words import words
 
@@ -72,7 +72,7 @@ def _question(seed: Seed, text: str, entries: Sequence[Verdict]) -> Question:
 
     def facts(*labels: str) -> tuple[Fact, ...]:
         distinct = {tuple(words(_text(e))): e for e in entries if e.label in labels}
-        found = [_fact(entry, seed.passages) for entry in distinct.values()]
+        found = [_fact(entry, text, seed.passages) for entry in distinct.values()]
         if seed.kind == "long_form":  # It can spare a nugget, where a set needs every member.
             return tuple(fact for fact in found if fact.docid and not _names(text, fact.text))
         if unquoted := [fact.text for fact in found if not fact.docid]:
@@ -98,9 +98,12 @@ def _text(entry: Verdict) -> str:
     return " ".join((entry.claim or "").split())
 
 
-def _fact(entry: Verdict, passages: Iterable[Passage]) -> Fact:
+def _fact(entry: Verdict, question: str, passages: Iterable[Passage]) -> Fact:
+    """Documents of one template share lines, so the passage on the question's subject is first."""
     fact = Fact(text=_text(entry), vital=entry.label != "okay")
-    for passage in passages:
+    for passage in sorted(
+        passages, key=lambda p: -share_within(f"{question} {fact.text}", p.shown)
+    ):
         if quote := find_quote(entry.evidence or "", passage.shown):
             return fact.model_copy(update={"quote": quote, "docid": passage.docid})
     return fact

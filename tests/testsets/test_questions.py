@@ -7,7 +7,7 @@ import pytest
 
 from nuggetjudge import InputError, score
 from nuggetjudge.testsets.api import questions
-from tests.extraction.extractor import entry
+from tests.extraction.extractor import entry, word
 from tests.helpers import cli, read_jsonl
 from tests.standin import Say, StandIn
 from tests.testsets.writer import behave, boat, corpus, listed, stage, written
@@ -222,3 +222,26 @@ def test_a_dry_run_a_budget_and_resuming(server, llm):
 def test_bad_usage(options, message):
     with pytest.raises(InputError, match=message):
         questions("docs", **options)
+
+
+def test_documents_of_one_template_are_linked_by_name_and_quoted_by_subject(server, llm):
+    hours = "It opens at nine on weekdays and closes at five, with parking, wifi and a terrace."
+    given = {}
+    for name in (word(number + 700).title() for number in range(8)):
+        extras = " ".join(f"{name.lower()}{letter}" for letter in "abcd")
+        given[f"{name} listing#0"] = f"# {name}\n{hours} It sells {extras}."
+        given[f"{name} review#0"] = f"A friend of mine liked {name}."
+
+    def reply(request):
+        if stage(request) == "set":  # It asks about the last passage, and quotes the shared line.
+            name = request.material["passages"].rpartition("# ")[2].split()[0]
+            members = [entry(text, hours, "answer") for text in ("parking", "wifi")]
+            return Say({"list": [entry(f"What has {name}?", "", "question"), *members]})
+        return Say(request.verdicts("unsupported")) if stage(request) == "quotes" else listed()
+
+    server.behave = reply
+    questions(given, number=2, mix="multi_hop,set", max_attempts=1, **llm)
+    shown = {stage(request): request.material for request in server.requests}
+    seed = shown["multi_hop"]["passages"].split()[2]
+    assert f"[2] A friend of mine liked {seed}." in shown["multi_hop"]["passages"]
+    assert shown["quotes"]["excerpts"].startswith(f"# {shown['quotes']['question'][9:-1]}\n")

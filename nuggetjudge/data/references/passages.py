@@ -186,16 +186,16 @@ def read_cited_passages(
     for topic, docids in cited.items():
         for docid in sorted(docids):
             if versions := found.get(docid):
-                passage = versions.get(topic) or versions.get(None)
-                if not passage and len({version.shown for version in versions.values()}) > 1:
+                for_topic = versions.get(topic) or versions.get(None)
+                if not for_topic and len({version.shown for version in versions.values()}) > 1:
                     ambiguous.append(docid)
                     continue
-                by_topic[topic][docid] = passage or next(iter(versions.values()))
+                by_topic[topic][docid] = for_topic or next(iter(versions.values()))
             elif pieces := sorted(by_page.get(page_of(docid), {}).items()):
                 text = "\n\n".join(dict.fromkeys(piece.text for _, piece in pieces))
                 by_topic[topic][docid] = Passage(docid=docid, text=text, title=pieces[0][1].title)
-            elif passage := files.get(docid, warnings) or without_text.get(docid):
-                by_topic[topic][docid] = passage
+            elif document := files.get(docid, warnings) or without_text.get(docid):
+                by_topic[topic][docid] = document
     if ambiguous:
         warnings.add(
             "These cited ids have different texts under other topics and none under the citing "

@@ -156,7 +156,7 @@ class LLMEngine(Solver):
         in_one_piece = templated or not (windows.allowed(task) or self._by_agent(task))
         if in_one_piece and (needed := self.context_needed(task)):
             return self._in_smaller_parts(task, f"too long for the model: about {needed:,} tokens")
-        if len(parts) > 1:
+        if len(parts) > 1 and not isinstance(task, Compare):
             pieces = [part for part in parts if not isinstance(part, Compare)]
             return windows.joined(task, pieces, self.settle)
         try:
