@@ -1,7 +1,7 @@
 PYTHON ?= python3
 BIN := .venv/bin
 DEMO := examples/demo
-EXTRAS := dev,serve,fetch,cluster
+EXTRAS := dev,documents,fetch,retrieval,serve,cluster
 
 .PHONY: demo test quick lint test-lowest test-install test-llm test-adapters bench bench-local local-judge agreement
 
