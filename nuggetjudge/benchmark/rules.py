@@ -7,6 +7,7 @@ from collections.abc import Collection, Iterable, Sequence
 from nuggetjudge.benchmark.copying import with_copied_shares
 from nuggetjudge.data.io.rows import Source
 from nuggetjudge.judges.base import Judge
+from nuggetjudge.judges.survey import survey
 from nuggetjudge.records.benchmark import Benchmark
 from nuggetjudge.records.errors import Warnings, count, some
 from nuggetjudge.records.inputs import Answer, Citation, Inputs, Sentence
@@ -30,6 +31,12 @@ def made_fair(
     limit = benchmark.limits.max_words
     if limit and (cut := [a.run for a in inputs.answers if size(a, judges) > limit]):
         warnings.add(f"{count(len(cut), 'answer')} cut to {limit:,} words, of {some(cut)}.")
+    found, added = survey(inputs), [j.name for j in judges if j.code_hash or j.installed]
+    if added and (found.contexts or found.reference):
+        warnings.add(
+            f"{some(added)}: a benchmark removes the contexts and references in a run's own file, "
+            "so a judge that reads them finds none."
+        )
     answers = Spool(fair_answer(answer, limit, judges) for answer in inputs.answers)
     if passages is not None:
         answers = Spool(with_copied_shares(answers, passages, warnings, benchmark.format_version))

@@ -26,9 +26,10 @@ def difference(
     topics = sorted(old.keys() & new.keys())
     if (alone := old.keys() ^ new.keys()) or not topics:
         which = f"{count(len(alone), 'topic')} ({some(alone)})" if topics else "every topic"
+        means = " and ".join(f"{fmean(run.values()):.4f}" for run in (old, new) if run)
         warnings.add(
             f"{measure.name}: {before.name} or {after.name} has no score on {which}, which the "
-            "difference leaves out."
+            "difference leaves out." + f" With them, the means are {means}." * bool(old and new)
         )
     if not topics:
         return None

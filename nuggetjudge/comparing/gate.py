@@ -30,8 +30,13 @@ def topic_gains(
     judge: str,
     measure: Measure,
     in_slice: Collection[str] | None,
+    is_main: bool,
 ) -> list[float]:
-    """Each topic's gain, with what is unjudged or missing at its worst. Negative is worse."""
+    """Each topic's gain, with what is unjudged at its worst. Negative is worse.
+
+    A topic that one run lacks, as by declining, counts there as a typical one, so that replacing a
+    refusal by a bad answer is a loss. A main check also tries it at its worst, so that refusing is.
+    """
     old, new = (within(run.worst(judge, measure), in_slice) for run in (before, after))
     if len(old) < 2:
         problem = f"needs {measure.name} on two topics or more, and the baseline has {len(old)}"
@@ -39,16 +44,23 @@ def topic_gains(
     if nothing_judged([judgment for judgment in before.judgments if judgment.judge == judge]):
         problem = f"{judge} judged nothing of the baseline, so any run would pass the gate"
         raise InputError(problem, where=before.name, fix="Score it again")
-    floor = measure.limits[measure.sign < 0]
-    if math.isfinite(floor):
-        # Alike for both runs, or equal systems would fail on a measure that some topics lack.
-        topics = old.keys() | new.keys() & before.topics_of(judge)
-    else:
-        topics = old.keys() & new.keys()
-        if len(topics) < 2 or old.keys() - new.keys() - {answer.topic for answer in after.answers}:
-            problem = f"{after.name} lacks {measure.name} on topics that {before.name} has"
-            raise InputError(f"{problem}, and it has no worst value", fix="Gate another --measure")
-    return [measure.sign * (new.get(t, floor) - old.get(t, floor)) for t in sorted(topics)]
+    floor, shared = measure.limits[measure.sign < 0], old.keys() & new.keys()
+    # Alike for both runs, or equal systems would fail on a measure that some topics lack.
+    topics = old.keys() | new.keys() & before.topics_of(judge)
+    stand_ins = [floor] if is_main else []
+    if shared:
+        stand_ins.append(fmean(old[topic] + new[topic] for topic in shared) / 2)
+    if not math.isfinite(floor):
+        skipped = old.keys() - new.keys() - {answer.topic for answer in after.answers}
+        topics, stand_ins = shared, [0] * (len(shared) > 1 and not skipped)
+    if not stand_ins:
+        problem = f"{after.name} lacks {measure.name} on topics that {before.name} has"
+        raise InputError(f"{problem}, and it has no worst value", fix="Gate another --measure")
+    tried = (
+        [measure.sign * (new.get(t, value) - old.get(t, value)) for t in sorted(topics)]
+        for value in stand_ins
+    )
+    return min(tried, key=sum)
 
 
 def decide(measure: str, gains: Sequence[float], margin: float, checks: float) -> GateCheck:

@@ -35,7 +35,9 @@ def check_pairs(
                     unchecked.add(name)
                 continue
             try:
-                gains = topic_gains(pair.before, pair.after, judge, measure, pair.slice.topics)
+                gains = topic_gains(
+                    pair.before, pair.after, judge, measure, pair.slice.topics, name in named
+                )
             except InputError:
                 if is_main:
                     raise

@@ -54,7 +54,7 @@ class References:
         }
 
     def inputs(self, sample: Sample, search_tools: Sequence[str], warnings: Warnings) -> Inputs:
-        answer = sample.answer(warnings, search_tools)
+        answer = sample.answer(warnings, search_tools, None if self._kinds else sample.target)
         if not sample.has_topic and (topic := self._topic_by_question.get(answer.query)):
             answer = answer.model_copy(update={"topic": topic})
         fields: Fields = {"passages": {}}

@@ -48,6 +48,7 @@ class Reward:
             why = "less of it is better" if declared.better else "it only describes"
             raise InputError(f"{measure} is no reward, since {why}")
         self._of_sets, self._short = declared.of_sets, judge.reference == "gold"
+        self._of_claims, self._from_columns = judge.answer_is == "claim", judge.trusts == "run"
         self.__name__, self._on_failure, self._require_tags = measure, on_failure, require_tags
 
     def __getstate__(self) -> dict[str, Any]:
@@ -108,13 +109,21 @@ class Reward:
         return [*map(self._value, samples, self._scorer.score_samples(samples))]
 
     def _value(self, sample: Sample, result: AnswerResult) -> float | None:
-        value = None if result.failure else result.values[self.__name__]
+        if self._of_claims and not result.judgments:
+            return 0.0  # Declining must not pay.
+        # What the data set lacks is no fault of the completion, and so must not become a 0.
+        gaps = [j.reason for j in result.judgments if j.status == "unavailable"]
+        lacking = self._from_columns and gaps and len(gaps) == len(result.judgments)
+        value = None if result.failure or lacking else result.values[self.__name__]
         if value is not None or self._on_failure == "none":
             return value
         if result.failure:
             raise EngineError(
                 f"{sample.row.where} has no reward: the judge failed: {result.failure}"
             )
+        if lacking:
+            problem = " ".join([f"it has no reward, since {gaps[0]}.", *result.warnings])
+            raise InputError(problem.rstrip("."), where=sample.row.where)
         problem = f"its references have nothing that {self.__name__} counts"
         raise InputError(problem, where=sample.row.where, fix="Choose another measure")
 

@@ -73,12 +73,13 @@ class Sample:
     def has_topic(self) -> bool:
         return self.row.optional_id(self.names["topic_id"]) is not None
 
-    def answer(self, warnings: Warnings, search_tools: Sequence[str] = ()) -> Answer:
+    def answer(self, warnings: Warnings, search_tools: Sequence[str], target: object) -> Answer:
+        """`target` is the reference answer where no column has one."""
         topic = self.row.optional_id(self.names["topic_id"]) or self.id
         query = self.row.text(self.names["query"]) or self.prompt.strip()
-        reference = self.cell("reference")  # A list there is one of gold answers.
+        reference = target if self.cell("reference") is None else self.cell("reference")
         fields: dict[str, Any] = {"query": query or None, "contexts": self.cell("contexts")}
-        fields["reference"] = reference if isinstance(reference, str) else None
+        fields["reference"] = None if isinstance(reference, Mapping) else reference
         if self.record is not None:
             fields |= {"topic_id": topic or None, "search_tools": search_tools}
             return one_answer(self.record, warnings, **fields)

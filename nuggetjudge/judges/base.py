@@ -1,5 +1,6 @@
 """What a judge declares. Every member has a default, so the smallest judge has one method."""
 
+import math
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property, partial
@@ -158,7 +159,7 @@ class Judge:
     # What it asks
 
     def score(self, answer: Answer) -> Score:
-        """Score one answer in Python. An empty answer never gets here: it scores 0."""
+        """Score one answer in Python. An empty answer never gets here: it gets the worst value."""
         raise NotImplementedError
 
     def cases(self, answer: Answer, inputs: Inputs) -> list[Case]:
@@ -187,11 +188,28 @@ class Judge:
         return Judgment.model_validate(place | fields | {"status": "unavailable", "rater": "none"})
 
     def fault(self, judgment: Judgment, reason: str, *flags: str) -> Case:
-        """A fault of the judged system, which scores 0 without anyone being asked."""
-        lowest = self.rubric.scale[0].name
-        return Case(judgment.labelled(lowest, 0.0, RULE, reason=reason, flags=flags))
+        """A fault of the judged system, which gets the worst value without anyone being asked."""
+        worst = self.extremes[0]
+        if worst is None:
+            return Case(judgment.unjudged("unavailable", f"{reason}, and there is no worst value"))
+        label = self._label_of(worst)
+        return Case(judgment.labelled(label, float(worst), RULE, reason=reason, flags=flags))
 
     # Its measures
+
+    @property
+    def gives_mean(self) -> bool:
+        """Its first measure is the mean of its items' values."""
+        return type(self).measure is Judge.measure
+
+    @property
+    def extremes(self) -> tuple[float | None, float | None]:
+        """An item's worst and best value. None where the measure's range is open."""
+        if not (self.origin and self.gives_mean):
+            return 0, 1
+        first = self.measures[0]
+        low, high = (first.low, first.high) if self.decided_by else (0, 1)
+        return (high, low) if first.better == "lower" else (low, high)
 
     def measures_for(self, inputs: Inputs) -> tuple[Measure, ...]:
         return tuple(m for m in self.measures if inputs.limits or not m.benchmark_only)
@@ -214,14 +232,15 @@ class Judge:
 
     def bounds(self, judgments: Sequence[Judgment]) -> tuple[Measures, Measures]:
         """The scores with the unjudged items at their worst, and at their best."""
-        return self.measure(filled(judgments, 0)), self.measure(filled(judgments, 1))
+        worst, best = (self.measure(filled(judgments, value)) for value in self.extremes)
+        return worst, best
 
     def item_scores(self, judgments: Sequence[Judgment], policy: Policy) -> AnswerScores:
         """`measure` under the policy for unjudged items."""
         judged_only = self.measure(judgments)
         if all(judgment.value is not None for judgment in judgments):
             return AnswerScores.certain(judged_only)
-        zeroed = self.measure(filled(judgments, 0))
+        zeroed = self.measure(filled(judgments, self.extremes[0]))
         return under_policy(policy, judged_only, zeroed, *self.bounds(judgments))
 
     def answer_scores(
@@ -270,6 +289,8 @@ class Judge:
             return blank.unjudged("unavailable", reason or "the judge gave no score")
         credits, (low, high) = self.rubric.credits, self.measures[0].limits
         number = credits.get(value) if isinstance(value, str) else value
+        if isinstance(value, str) and number is not None and high - low < math.inf:
+            number = low + number * (high - low)
         if number is None or not hasattr(number, "__float__") or not low <= float(number) <= high:
             raise InputError(
                 f"it gave {value!r:.60} for topic {blank.topic} of {blank.run}",
@@ -277,9 +298,14 @@ class Judge:
                 fix=f"Return a number from {low:g} to {high:g}, one of {', '.join(credits)}, or "
                 "None. A Judge's `measures` can declare another range",
             )
-        nearest = min(credits, key=lambda label: abs(credits[label] - float(number)))
-        label = value if isinstance(value, str) else nearest
+        label = value if isinstance(value, str) else self._label_of(float(number))
         return blank.labelled(label, float(number), self.decided_by or "", reason=reason)
+
+    def _label_of(self, value: float) -> str:
+        """The label whose credit is nearest to the value's place in its range."""
+        low, high = self.measures[0].limits if self.scores_in_python else (0, 1)
+        place = (value - low) / (high - low) if 0 < high - low < math.inf else value
+        return min(self.rubric.scale, key=lambda label: abs(label.credit - place)).name
 
 
 def mean_credit(name: str) -> Measure:

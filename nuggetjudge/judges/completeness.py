@@ -1,9 +1,11 @@
 """An answer against its reference: the facts that it gives, and the claims that are borne out."""
 
 import re
-from collections.abc import Sequence
+from collections import Counter
+from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from functools import lru_cache
+from itertools import pairwise
 
 from nuggetjudge.data.answers.markdown import read_report
 from nuggetjudge.judges.base import (
@@ -22,7 +24,8 @@ from nuggetjudge.judges.grounding import GroundingJudge, declines
 from nuggetjudge.judges.survey import survey
 from nuggetjudge.records.base import digest
 from nuggetjudge.records.display import Faults
-from nuggetjudge.records.inputs import Answer, Inputs
+from nuggetjudge.records.errors import Warnings, some
+from nuggetjudge.records.inputs import Answer, Inputs, dialogue
 from nuggetjudge.records.judgment import CONTRADICTED, RULE, Judgment, content_hash
 from nuggetjudge.text.claims import is_refusal
 from nuggetjudge.text.criteria import as_statement
@@ -37,6 +40,19 @@ def facts_of(reference: str) -> tuple[str, ...]:
     """One that says that the question has no answer has none."""
     facts = split_facts(sentence.text for sentence in read_report(reference).sentences)
     return facts or (() if is_refusal(reference) or not reference else (reference,))
+
+
+def _facts(answer: Answer, inputs: Inputs) -> Iterator[tuple[str, str, str, str]]:
+    """Each fact, the one before it, its question and the reply. Turns may have references."""
+    by_turn = [
+        (turn.reference, dialogue(answer.turns[:number]), turn.text)
+        for number, turn in enumerate(answer.turns, 1)
+        if turn.reference
+    ]
+    for_all = (answer.reference, inputs.query(answer), answer.prose)
+    for reference, query, reply in by_turn or [for_all]:
+        for before, fact in pairwise(("", *facts_of(reference))):
+            yield fact, before, query, reply
 
 
 class ReferenceJudge(Judge):
@@ -60,13 +76,14 @@ class ReferenceJudge(Judge):
         given = {(a.topic, digest(a.reference)) for a in inputs.answers if a.reference}
         return digest(sorted(pair for pair in given if pair[0] in wanted), 8)
 
-    def fact_cases(self, answer: Answer, inputs: Inputs, text: str) -> list[Case]:
-        """Each fact of the reference against a text."""
-        facts, query, cases = facts_of(answer.reference), inputs.query(answer), []
-        for index, fact in enumerate(facts):
+    def fact_cases(self, answer: Answer, inputs: Inputs, against: str | None = None) -> list[Case]:
+        """Each fact of the reference against a text, by default the reply that should give it."""
+        cases: list[Case] = []
+        for fact, before, query, reply in _facts(answer, inputs):
+            text = reply if against is None else against
             hashed = content_hash(fact, text)
-            blank = self.blank(answer, f"n{index}", claim=fact, content_hash=hashed)
-            case = Case(blank, text, query, facts[index - 1] if index else "")
+            blank = self.blank(answer, f"n{len(cases)}", claim=fact, content_hash=hashed)
+            case = Case(blank, text, query, before)
             if not self.llm and is_short_answer(fact) and (wanted := _YES_OR_NO.match(fact)):
                 # "Yes" means nothing to an engine that cannot read the question.
                 given = _YES_OR_NO.match(text)
@@ -102,8 +119,17 @@ class CompletenessJudge(ReferenceJudge):
         drawn_from="reference",
     )
 
+    def check(self, inputs: Inputs, topics: Sequence[str], warnings: Warnings) -> None:
+        given = {(a.topic, hash(a.reference)) for a in inputs.answers if a.reference}
+        versions = Counter(topic for topic, _ in given)
+        if differing := [topic for topic in topics if versions[topic] > 1]:
+            warnings.add(
+                f"{self.name}: the runs have different references for {some(differing)}, and each "
+                "is judged by its own, so their scores there do not compare."
+            )
+
     def cases(self, answer: Answer, inputs: Inputs) -> list[Case]:
-        cases = self.fact_cases(answer, inputs, answer.prose)
+        cases = self.fact_cases(answer, inputs)
         refuses = is_refusal(answer.prose) and declines(answer, inputs)
         if answer.reference and not cases:
             blank = self.blank(answer, "n0", claim=answer.reference)
@@ -148,9 +174,9 @@ class CorrectnessJudge(ReferenceJudge, GroundingJudge):
     )
 
     def against(self, blank: Judgment, index: int, answer: Answer, inputs: Inputs) -> Case:
-        if not answer.reference:
-            return Case(blank.unjudged("unavailable", NO_REFERENCE))
-        return Case(blank, answer.reference)
+        if reference := answer.reference_at(index):
+            return Case(blank, reference)
+        return Case(blank.unjudged("unavailable", NO_REFERENCE))
 
     def ask(self, cases: Sequence[Case]) -> Rounds:
         """Without an LLM, a reference such as "Paris" is read after its question.

@@ -6,17 +6,17 @@ import inspect
 import re
 import sys
 from collections.abc import Callable, Generator
-from contextlib import suppress
 from functools import partial, wraps
 from importlib.util import module_from_spec, spec_from_file_location
 from os import PathLike
 from pathlib import Path
+from types import ModuleType
 from typing import Any
 
 from nuggetjudge.data.io.files import read_text
 from nuggetjudge.judges.base import Judge, Measure, Score, Traits, mean_credit
+from nuggetjudge.judges.code_hash import hash_of_file, hash_of_object
 from nuggetjudge.judges.from_rubric import RubricJudge
-from nuggetjudge.records.base import digest
 from nuggetjudge.records.errors import InputError, Warnings
 from nuggetjudge.records.inputs import Answer
 from nuggetjudge.records.plugins import blamed_on
@@ -24,11 +24,10 @@ from nuggetjudge.records.rubric import Rubric
 from nuggetjudge.rubrics import parse_rubric
 
 _NAME = re.compile(r"[^\W\d][\w.@-]{0,63}")
-_PLAIN = (str, int, float, bool, tuple, list, dict, set, frozenset, re.Pattern)
 
 
 class FunctionJudge(Judge):
-    """A function gets the `Answer`, or its text if that parameter is annotated `str`."""
+    """A function gets the `Answer`, or its text if that parameter is a `str` or named `text`."""
 
     def __init__(self, function: Callable[[Any], Score]) -> None:
         self._function = function
@@ -37,7 +36,9 @@ class FunctionJudge(Judge):
         about = (inspect.getdoc(named) or "").partition("\n")[0]
         self.measures = (Measure(self.name, about, linear=True),)
         first = next(iter(inspect.signature(function).parameters.values()), None)
-        self._takes_text = first is not None and first.annotation in (str, "str")
+        self._takes_text = bool(
+            first and (first.annotation in (str, "str") or first.name == "text")
+        )
         self.reads_layout = True
 
     def score(self, answer: Answer) -> Score:
@@ -53,12 +54,14 @@ def judges_from(source: object, engine: Traits, warnings: Warnings) -> list[Judg
         return [rubric_judge(source, f"the rubric {source.name}", engine)]
     if not isinstance(source, str | PathLike):
         name = getattr(source, "__name__", type(source).__name__)
-        return [python_judge(source, f"the judge {name}", engine, _code_hash(source))]
+        return [python_judge(source, f"the judge {name}", engine, hash_of_object(source))]
     path = Path(source).expanduser()
     text = read_text(path, warnings)
     if not is_python(path):
         return [rubric_judge(parse_rubric(text, str(path)), str(path), engine)]
-    return [python_judge(found, str(path), engine, digest(text, 8)) for found in _defined_in(path)]
+    module = _loaded(path)
+    hashed = hash_of_file(text, module)
+    return [python_judge(found, str(path), engine, hashed) for found in _defined_in(module, path)]
 
 
 def rubric_judge(rubric: Rubric, origin: str, engine: Traits) -> Judge:
@@ -108,6 +111,8 @@ def _checked(judge: Judge, origin: str) -> Judge:
             fix = "Use one word of letters, digits and underscores, other than 'all'"
             raise InputError(f"{name!r:.80} cannot name a judge or measure", where=origin, fix=fix)
     judge.origin = origin
+    if judge.extremes[0] != 0:
+        judge.if_missing = "getting the worst value, if there is one"
     return judge
 
 
@@ -125,21 +130,28 @@ def _guarded(method: Callable[..., Any], origin: str) -> Callable[..., Any]:
     return call
 
 
-def _defined_in(path: Path) -> list[object]:
-    """What `__all__` names, else the file's named Judge classes, else its public functions."""
+def _loaded(path: Path) -> ModuleType:
     name = f"_nuggetjudge_judge_{hashlib.sha256(bytes(path.resolve())).hexdigest()[:12]}"
     spec = spec_from_file_location(name, path)
     assert spec
     module = sys.modules[name] = module_from_spec(spec)
+    if (folder := str(path.resolve().parent)) not in sys.path:
+        sys.path.append(folder)  # Like a script, it may import the modules next to it.
     with blamed_on(str(path)):
         # Compiled from the source, since a stale .pyc would not be the code that is hashed.
         exec(compile(path.read_bytes(), path, "exec"), vars(module))
-        if hasattr(module, "__all__"):
+    return module
+
+
+def _defined_in(module: ModuleType, path: Path) -> list[object]:
+    """What `__all__` names, else the file's named Judge classes, else its public functions."""
+    if hasattr(module, "__all__"):
+        with blamed_on(str(path)):
             return [getattr(module, listed) for listed in module.__all__]
     public = [
         value
         for key, value in vars(module).items()
-        if not key.startswith("_") and getattr(value, "__module__", None) == name
+        if not key.startswith("_") and getattr(value, "__module__", None) == module.__name__
     ]
     classes = [value for value in public if inspect.isclass(value) and issubclass(value, Judge)]
     found: list[object] = [kind for kind in classes if not kind.__subclasses__()]
@@ -147,35 +159,3 @@ def _defined_in(path: Path) -> list[object]:
         return found
     fix = "Define a function of one answer, or a subclass of nuggetjudge.Judge"
     raise InputError("it defines no judge", where=str(path), fix=fix)
-
-
-def _code_hash(source: object) -> str:
-    """Of its source, and of the plain values that it holds or closes over."""
-    if isinstance(source, partial):
-        return digest([_code_hash(source.func), _spelt([source.args, source.keywords])], 8)
-    defined: Any = source if inspect.isroutine(source) or inspect.isclass(source) else type(source)
-    values = {} if defined is source else dict(getattr(source, "__dict__", {}))
-    members = vars(defined) if inspect.isclass(defined) else {"": defined}
-    code = []
-    for member in (inspect.unwrap(m) for m in members.values() if inspect.isroutine(m)):
-        with suppress(TypeError, ValueError, AttributeError):
-            closure = inspect.getclosurevars(member)
-            values |= {**closure.globals, **closure.nonlocals}
-            try:
-                code.append(inspect.getsource(member))
-            except OSError:  # Typed at a prompt.
-                constants = [c for c in member.__code__.co_consts if isinstance(c, _PLAIN)]
-                code.append(member.__code__.co_code.hex() + _spelt(constants))
-    values |= {name: value for name, value in members.items() if not name.startswith("__")}
-    return digest([code, _spelt(values)], 8)
-
-
-def _spelt(value: object) -> str:
-    """The same in every process. An object whose text would hold its address counts as nothing."""
-    if isinstance(value, dict):
-        return str(sorted(f"{key}={_spelt(entry)}" for key, entry in value.items()))
-    if isinstance(value, set | frozenset):
-        return str(sorted(map(_spelt, value)))
-    if isinstance(value, list | tuple):
-        return str([*map(_spelt, value)])
-    return repr(value) if isinstance(value, _PLAIN) else ""

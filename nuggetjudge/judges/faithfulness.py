@@ -97,7 +97,7 @@ class FaithfulnessJudge(GroundingJudge):
     def on_request_only(self, inputs: Inputs) -> str | None:
         found = survey(inputs)
         if found.contexts and (
-            not found.cites
+            not (found.cites and (found.passages or inputs.passages or inputs.pages))
             or any(
                 a.contexts and not a.citations and any(claims(a, inputs)) for a in inputs.answers
             )
@@ -142,7 +142,9 @@ class FaithfulnessJudge(GroundingJudge):
             return judgment
         index = int(judgment.item[1:])
         cited = {c.docid for c in (answer.sentences or ())[index].citations if not c.dangling}
-        if judgment.value < 1 and not all(inputs.passage(answer, docid) for docid in cited):
+        # A link to something that the system was not given excuses no claim.
+        given = cited if answer.contexts is None else cited & answer.passages.keys()
+        if judgment.value < 1 and not all(inputs.passage(answer, docid) for docid in given):
             reason = "a passage that it cites has no text, and the others do not back it"
             return judgment.unjudged("unavailable", reason, flags=(), unsupported=())
         evidence, contexts = judgment.evidence, sources(answer, inputs, index) or ()

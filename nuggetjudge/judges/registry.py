@@ -128,5 +128,5 @@ def _add(judges: dict[str, Judge], judge: Judge) -> None:
 
 
 def _unknown(name: str, known: Iterable[str]) -> InputError:
-    fix = f"Choose from {', '.join(known)}, or add yours with --judge"
+    fix = f"Add it with --judge, also where a benchmark pins it. Or choose from {', '.join(known)}"
     return InputError(f"there is no judge '{name}'", fix=fix)

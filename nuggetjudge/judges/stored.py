@@ -22,6 +22,7 @@ class StoredJudge(Judge):
         super().__init__(summary.rubric)
         self.name, self.display, self.headline = name, summary.display, summary.headline
         self.measures, self._summary = summary.definitions, summary
+        self.origin = f"the stored judge {name}"
         self._judgments: dict[tuple[str | None, str], list[Judgment]] = {}
         for judgment in (judgment for judgment in judgments if judgment.judge == name):
             self._judgments.setdefault((judgment.run, judgment.topic), []).append(judgment)
@@ -29,6 +30,10 @@ class StoredJudge(Judge):
     @property
     def decided_by(self) -> str:
         return self._summary.rater
+
+    @property
+    def gives_mean(self) -> bool:
+        return self._summary.mean_credit
 
     def cases(self, answer: Answer, inputs: Inputs) -> list[Case]:
         return [
@@ -38,7 +43,7 @@ class StoredJudge(Judge):
 
     def measure(self, judgments: Sequence[Judgment]) -> Measures:
         """A formula of the judge's own is not stored, and so gives no score here."""
-        if self._summary.mean_credit:
+        if self.gives_mean:
             return dict.fromkeys(m.name for m in self.measures) | super().measure(judgments)
         return dict.fromkeys(measure.name for measure in self.measures)
 

@@ -31,8 +31,10 @@ class AnswerScores:
         )
 
 
-def filled(judgments: Sequence[Judgment], credit: float) -> list[Judgment]:
-    """The unjudged at their worst (0) or best (1). For a fault, the worst is that it is there."""
+def filled(judgments: Sequence[Judgment], credit: float | None) -> list[Judgment]:
+    """The unjudged at their worst or best. For a fault, the worst is that it is there."""
+    if credit is None:
+        return list(judgments)
     return [
         j if j.value is not None else j.labelled("", 1 - credit if j.weight < 0 else credit, "")
         for j in judgments

@@ -102,6 +102,7 @@ class Turn(Record):
     """With `start`, its range in the answer's sentences."""
     contexts: tuple[str, ...] = ()
     """The ids of the answer's contexts that were retrieved for this turn."""
+    reference: str = ""
 
 
 def dialogue(turns: Sequence[Turn]) -> str:
@@ -156,6 +157,10 @@ class Answer(Record):
     skipped: bool = False
     """The run has no answer for this topic."""
 
+    def __contains__(self, part: str) -> bool:
+        """Otherwise `"gold" in answer` would search the fields, and quietly be false."""
+        return part in self.text
+
     @property
     def citations(self) -> list[Citation]:
         placed = (citation for sentence in self.sentences or () for citation in sentence.citations)
@@ -170,6 +175,11 @@ class Answer(Record):
         """The turns up to and including the one that holds this sentence."""
         ends = (number for number, turn in enumerate(self.turns, 1) if sentence < turn.end)
         return self.turns[: next(ends, None)]
+
+    def reference_at(self, sentence: int) -> str:
+        """In a conversation whose turns have their own references, that of this sentence's turn."""
+        by_turn = any(turn.reference for turn in self.turns)
+        return self.turns_until(sentence)[-1].reference if by_turn else self.reference
 
     def contexts_at(self, sentence: int) -> tuple[Passage, ...] | None:
         """The contexts that had been retrieved when this sentence was said."""

@@ -7,7 +7,7 @@ from itertools import chain
 from nuggetjudge.benchmark.limits import gains_by_silence, why_unranked
 from nuggetjudge.data.output import ScoreRow
 from nuggetjudge.engines.base import Engine
-from nuggetjudge.judges.base import Judge, Judged
+from nuggetjudge.judges.base import Judged
 from nuggetjudge.judges.registry import JUDGES
 from nuggetjudge.judges.survey import answer_at
 from nuggetjudge.records.errors import Warnings
@@ -179,7 +179,7 @@ class Leaderboard:
             rubric=judge.rubric,
             llm=judge.llm,
             custom=None if judge.name in JUDGES else "plug-in" if judge.installed else "file",
-            mean_credit=type(judge).measure is Judge.measure,
+            mean_credit=judge.gives_mean,
         )
 
 

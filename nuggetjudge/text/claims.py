@@ -63,7 +63,7 @@ _DECLINING = (
     rf"(?:提及|提到|提供|回答){_SUBJECT}",
 )
 _COURTESY = (
-    r"(?:hello|hi|hey|good (?:morning|afternoon|evening)|greetings)(?: there)?",
+    r"(?:hello|hi|hey|good (?:morning|afternoon|evening)|greetings)(?:,? [^\W\d]+)?",
     r"sure(?: thing)?|of course|certainly|okay|ok|got it|no problem|my pleasure|you(?:'re| are) "
     r"(?:very )?welcome|(?:good ?)?bye|good luck|enjoy|(?:i(?:'m| am) )?sorry(?: about that)?"
     r"|i apologi[sz]e(?: for (?:the|any) \w+)?|hallo|bonjour|hola|danke|merci|gracias|你好|谢谢",

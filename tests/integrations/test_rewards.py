@@ -225,3 +225,15 @@ def test_it_loads_by_its_path():
     module = importlib.util.module_from_spec(spec)
     spec.loader.exec_module(module)
     assert module.compute_score(data_source="", solution_str="a b c", ground_truth="B c") == 1
+
+
+def test_rewards_on_references_and_contexts():
+    complete = Reward("completeness", model="lexical")
+    assert complete(completions=["42"] * 3, reference=["42", 42, ["42"]]) == [1, 1, 1]
+    assert compute_score("", "It is 42.", "42", measure="completeness", model="lexical") == 1
+    with pytest.raises(InputError, match="no reference"):
+        complete(completions=["42"], reference=[None])
+    said, faithful = "The mill grinds rye.", Reward("faithfulness", model="lexical")
+    assert faithful(completions=[said, "I don't know."], contexts=[[said]] * 2) == [1, 0]
+    with pytest.raises(InputError, match="cannot be read"):
+        faithful(completions=[said], contexts=[["doc_1"]])

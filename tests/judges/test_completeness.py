@@ -98,3 +98,25 @@ def test_where_the_reference_declines_so_should_the_answer():
     nuggetjudge.sample("out")
     people = [{"topic": "v", "item": "n0", "label": "partial"}]
     assert nuggetjudge.correct("out", labels=people).runs[0].corrected.value == pytest.approx(0.5)
+
+
+def test_each_turn_meets_its_own_reference():
+    rye, price = "The mill grinds rye.", "Tickets cost four dollars."
+    for replies, wanted in (((rye, price), 1), ((price, rye), 0)):
+        turns = [
+            {"conversation_id": "c", "turn": n, "question": "Well?", "answer": a, "reference": r}
+            for n, (a, r) in enumerate(zip(replies, (rye, price), strict=True))
+        ]
+        result = nuggetjudge.score(turns, model="lexical")
+        assert result.value("completeness") == result.value("correctness") == wanted
+
+
+def test_references_that_are_placeholders_or_differ_between_runs_are_named():
+    rows = [
+        {"run_id": run, "topic_id": topic, "answer": "It grinds rye.", "reference": reference}
+        for run, known in (("a", "It grinds rye."), ("b", "It grinds oats."))
+        for topic, reference in (("t", known), ("u", "N/A"))
+    ]
+    result = nuggetjudge.score(rows, model="lexical")
+    assert result.value("completeness", run="a") == 1
+    assert warned(result, "without a reference") and warned(result, "different references for t")

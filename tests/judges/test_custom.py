@@ -1,7 +1,9 @@
 """Judges that users add: a rubric file, a Python file, or an object."""
 
 import json
+import sys
 from pathlib import Path
+from types import SimpleNamespace
 
 import pytest
 
@@ -124,3 +126,66 @@ def test_no_python_is_loaded_from_settings_or_a_benchmark():
     with pytest.raises(InputError, match="cannot be set in this file"):
         score(ANSWERS, model="lexical")
     assert not Path("loaded").exists()
+
+
+def ranged(value, **measure):
+    class Mine(Judge):
+        name, measures = "mine", (Measure("mine", **measure),)
+
+        def score(self, answer):
+            return None if answer.topic == "unknown" else value
+
+    return Mine
+
+
+@pytest.mark.parametrize(
+    ("value", "measure", "worst", "label"),
+    [(0.2, {"better": "lower"}, 1, "none"), (3, {"low": 1, "high": 5}, 1, "partial")],
+)
+def test_what_is_empty_or_unjudged_gets_the_measures_worst_value(value, measure, worst, label):
+    answers = {"said": "Hello.", "empty": "", "unknown": "Hello."}
+    score(answers, judge=ranged(value, **measure), model="lexical", unjudged="zero", out="out")
+    result = Scores.load("out")
+    assert [result.value("mine", topic=topic) for topic in answers] == [value, worst, worst]
+    assert next(j.label for j in result.judgments if j.topic == "said") == label
+
+
+def test_an_empty_answer_has_no_value_where_the_range_has_no_worst():
+    judge = ranged(9, high=None, better="lower")
+    result = score({"said": "Hello.", "empty": ""}, judge=judge, model="lexical")
+    assert result.value("mine") == 9 and result.summary.counts["unavailable"] == 1
+
+
+def test_a_function_without_annotations_can_search_the_text():
+    def by_text(text):
+        return text.endswith("gold.")
+
+    def by_answer(answer):
+        return "gold" in answer
+
+    result = score({"t": "It is gold."}, judge=[by_text, by_answer], model="lexical")
+    assert result.value("by_text") == result.value("by_answer") == 1
+
+
+def test_the_signature_follows_the_helpers_that_a_judge_calls(monkeypatch):
+    def signed(judge):
+        return score({"t": "Hello."}, judge=judge, model="lexical").summary.signature["short"]
+
+    def made(limit):
+        def fits(text):
+            return len(text) < settings.limit
+
+        def short(text):
+            return fits(text)
+
+        settings = SimpleNamespace(limit=limit)
+        return short
+
+    assert signed(made(3)) == signed(made(3)) != signed(made(30))
+    monkeypatch.setattr(sys, "path", [*sys.path])
+    Path("mine").mkdir()
+    Path("mine/j.py").write_text("from my_limits import N\ndef short(text): return len(text) < N")
+    Path("mine/my_limits.py").write_text("N = 3")
+    before = signed("mine/j.py")
+    Path("mine/my_limits.py").write_text("N = 30")
+    assert signed("mine/j.py") != before

@@ -114,3 +114,58 @@ def test_a_tools_json_is_read_as_words():
     result = scored(row("The bridge has a cycle path. It has eight lanes.", [record]))
     assert [(j.label, j.evidence) for j in result.judgments] == [("full", None), ("none", None)]
     assert "Bridge cycle path: yes." in result.judgments[0].reason
+
+
+@pytest.mark.parametrize(
+    "hidden",
+    [
+        "{true} {false}, see https://example.org/a.",
+        "# {false}\n\n{true}",
+        "{true}\n\nSources:\n- {false}.",
+    ],
+)
+def test_a_link_a_heading_or_a_source_list_hides_no_claim(hidden):
+    answer = hidden.format(true=OPENED, false="Its gates are guarded by penguins")
+    assert scored(row(answer)).value("faithfulness") == 0.5
+
+
+def test_a_plain_heading_and_the_title_of_a_source_are_no_claims():
+    answer = f"# History of the bridge\n\n{OPENED}\n\nSources:\n- City archive, volume 3."
+    assert scored(row(answer)).value("faithfulness") == 1
+
+
+@pytest.mark.parametrize(
+    "cell",
+    [
+        "NA",
+        "NULL",
+        "None",
+        "nan",
+        "[object Object]",
+        "Bridge notes.pdf",
+        "0  The Or...\ndtype: str",
+    ],
+)
+def test_a_cell_that_stands_for_nothing_is_no_context(cell):
+    result = scored(row(OPENED), row(OPENED, topic="u") | {"contexts": cell})
+    assert result.value("faithfulness") == 1 and warned(result, "cannot be read")
+
+
+@pytest.mark.parametrize(
+    "cells", [{"contexts": repr((LENGTH, OPENED))}, {"context": LENGTH, "context.1": OPENED}]
+)
+def test_a_tuple_or_a_repeated_column_holds_several_contexts(cells):
+    [answer] = scored(row(OPENED, contexts=None) | cells).inputs.answers
+    assert [context.text for context in answer.contexts] == [LENGTH, OPENED]
+
+
+def test_the_gate_fails_when_refusals_become_inventions_and_the_other_way_round():
+    def run(otherwise):
+        return scored(*(row(otherwise if n % 2 else OPENED, topic=f"t{n}") for n in range(12)))
+
+    declining = run("The documents do not say.")
+    assert not nuggetjudge.compare(declining, run(INVENTED), gate=True).passed
+    assert nuggetjudge.compare(declining, run(OPENED), gate=True).passed
+    result = nuggetjudge.compare(run(OPENED), declining, gate=True)
+    assert not result.passed
+    assert "contradiction_rate" not in [check.measure for check in result.pairs[0].also_fell]

@@ -26,13 +26,22 @@ _AROUND = ("node", "kwargs", "document", "payload", "_source", "metadata", "meta
 """Objects within a document whose fields are the document's."""
 _LISTS: Names = ("contexts", "documents", "docs", "passages", "chunks", "results", "matches")
 _BROKEN = re.compile(r"""\s*(?:\[\s*(?:["'{\[](?!\d)|[A-Za-z]\w*\()|\{\s*["'])""")
-_OTHER_LIST = re.compile(r"(?s)\s*(?:(?P<array>array\(\[.*\))|\[\s*“.*”\s*\])\s*")
-"""NumPy's, or one typed in a program that curls the quotation marks."""
+_OTHER_LIST = re.compile(
+    r"""(?s)\s*(?:(?P<array>array\(\[.*\)|\((?=.*["'],)["'].*["'],?\))|\[\s*“.*”\s*\])\s*"""
+)
+"""NumPy's, a tuple, or one typed in a program that curls the quotation marks."""
 _NUMBERED = re.compile(r"(?im)^[ \t]*(?:\[(\d{1,3})\]:?|(?:passage|document) \[?(\d{1,3})\]?:) ?")
 _BAR = re.compile(r"(?<![ |\n-])\|(?![ |\n-])")
 _DEEPEVAL_SOURCE = re.compile(r"deepeval_source=(.*?),deepeval_context=(.*)", re.DOTALL)
 _PRINTED_DOCUMENT = re.compile(r"page_content='(.*?)'(?: metadata=\{.*\})?", re.DOTALL)
-_AN_ID = re.compile(r"https?://\S+|(?=\S*[\d_/#]|\S+\.\w)[!-~]+")
+_AN_ID = re.compile(
+    r"https?://\S+|(?=\S*[\d_/#]|\S+\.\w)[!-~]+|[\w ()/-]{1,60}\.(?:pdf|docx?|txt|md|html?)"
+)
+_NO_VALUE = re.compile(r"\s*(?:#?N/?A|n/a|<NA>|NULL|null|None|nan|NaN|\[object Object\],?)+\s*")
+"""What R, SQL, pandas and JavaScript write into a cell that has nothing."""
+_PRINTED_SERIES = re.compile(r"\n(?:Name: .*, )?(?:Length: \d+, )?dtype: \w+\s*$")
+_FULL_CELL = 32_767
+"""A spreadsheet cuts a text at this many characters."""
 
 
 class Unreadable(ValueError):
@@ -62,6 +71,10 @@ def with_ids(found: Sequence[Passage], prefix: str = "") -> tuple[Passage, ...]:
 def _listed(value: Any, joined_by_bars: bool) -> Any:
     if not isinstance(value, str):
         return value
+    if _NO_VALUE.fullmatch(value):
+        raise Unreadable(f"the cell says '{value.strip()[:20]}'")
+    if len(value) == _FULL_CELL or _PRINTED_SERIES.search(value[-200:]):
+        raise Unreadable("the text was shortened when it was saved")
     value = unpacked(decoded(value) if value.startswith(('"[', '"{')) else value)
     if not isinstance(value, str):
         return value
@@ -154,6 +167,8 @@ def _field(fields: Mapping[Any, Any], names: Names) -> Any:
 
 def parse_reference(value: Any) -> str:
     """A list holds the parts of one reference. Of a part's aliases the first is taken."""
+    if isinstance(value, str) and _NO_VALUE.fullmatch(value):
+        return ""
     parts = unpacked(value)
     if isinstance(parts, list) and (parts is not value or not isinstance(value, str)):
         firsts = (next(iter(part), "") if isinstance(part, list) else part for part in parts)

@@ -88,6 +88,7 @@ _EXPERIMENT = {
 _HOLDERS = (*_INPUTS, *_OUTPUTS, *_EXPECTED, *_METADATA)
 _QUESTION = tuple(name for name in FIELDS["query"].names if name != "topic")
 _NUMBERED = re.compile(r"(?:retrieved)?(?:context|passage|chunk|document|doc)(\d{1,3})")
+_PROSE = re.compile(r"^You |\n| \w+[.!:]$")
 _DEEPEST = 3
 
 
@@ -154,8 +155,11 @@ class FieldFinder:
         written = () if exported else matching_keys(tuple(row.values), _OUTPUTS)
         if exported:
             row = _decoded(row)
-        if (numbered := _numbered_contexts(tuple(row.values))) and not row.key(_CONTEXTS):
-            row = _gathered(row, numbered)
+        if numbered := _numbered_contexts(tuple(row.values)):
+            # pandas names a repeated column `context`, `context.1`, and so on.
+            first = row.key(_CONTEXTS)
+            if not first or numbered[0] == f"{first}.1":
+                row = _gathered(row, (first, *numbered) if first else numbered)
         holders = [
             key
             for key in matching_keys(tuple(row.values), self._holders)
@@ -310,7 +314,7 @@ def _may_be(field: str, row: Row, key: str) -> bool:
     if field != "run_id":
         return True
     value = row.values[key]
-    is_prompt = key == "system" and "messages" in row.values
+    is_prompt = key == "system" and ("messages" in row.values or _PROSE.search(str(value)))
     return not (is_prompt or isinstance(value, Mapping) or str(value).startswith("{"))
 
 

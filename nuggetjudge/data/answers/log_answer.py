@@ -5,13 +5,13 @@ from contextlib import suppress
 from dataclasses import replace
 
 from nuggetjudge.data.answers import corrections
-from nuggetjudge.data.answers.contexts import Unreadable, parse_contexts, with_ids
+from nuggetjudge.data.answers.contexts import Unreadable, parse_contexts, parse_reference, with_ids
 from nuggetjudge.data.answers.entries import Entry
 from nuggetjudge.data.answers.field_names import CONVERSATION, PREDICTIONS, Fields
 from nuggetjudge.data.answers.logs import tagged, transcript
 from nuggetjudge.data.answers.logs.log import Log, LoggedTurn, Tools
 from nuggetjudge.data.answers.logs.messages import spells_messages
-from nuggetjudge.data.answers.logs.values import text
+from nuggetjudge.data.answers.logs.values import listed, text
 from nuggetjudge.data.answers.providers import read_response
 from nuggetjudge.data.answers.row import (
     Reading,
@@ -23,7 +23,7 @@ from nuggetjudge.data.answers.row import (
     with_sources,
     with_text,
 )
-from nuggetjudge.data.io.fields import ANY_TOPIC, TOPIC, Row, matching_keys
+from nuggetjudge.data.io.fields import ANY_TOPIC, TOPIC, Row, matching_keys, unpacked
 from nuggetjudge.records.errors import InputError
 from nuggetjudge.records.inputs import Answer, Passage, Turn
 from nuggetjudge.records.trajectory import Step
@@ -81,14 +81,18 @@ def _with_turns(answer: Answer, log: Log, fields: Fields, reading: Reading) -> A
     place, several = fields.row.place, sum(bool(turn.text) for turn in log.turns) > 1
     turns: list[Turn] = []
     contexts: list[Passage] | None = None
-    for number, turn in enumerate(log.turns, 1):
+    references = listed(unpacked(fields.value("reference")))
+    if len(references) != len(log.turns):
+        references = [None] * len(log.turns)
+    for number, (turn, given) in enumerate(zip(log.turns, references, strict=True), 1):
         found = _contexts_of(turn, several, f"{place}, turn {number}", reading)
         ids: tuple[str, ...] = ()
         if found is not None:
             prefix = f"turn{number}/" if several else ""
             found = tuple(p.model_copy(update={"docid": prefix + p.docid}) for p in found)
             contexts, ids = [*(contexts or ()), *found], tuple(p.docid for p in found)
-        turns.append(Turn(query=turn.query, text=turn.text, contexts=ids))
+        reference = parse_reference(given)
+        turns.append(Turn(query=turn.query, text=turn.text, contexts=ids, reference=reference))
     if len(turns) > 1 and not turns[-1].text:
         reading.notes.add("conversation", "whose last message has no reply", place)
     update: dict[str, object] = {}

@@ -38,7 +38,10 @@ def _with_report_read(answer: Answer, known_ids: Collection[str], headings: bool
     )
     numbers_passages = any(name.isdecimal() for name in in_collection.difference(contexts))
     listed = answer.sources or ([] if numbers_passages else contexts)
-    report = read_report(answer.text, listed, known, answer.anchors, headings=headings)
+    grounded = answer.contexts is not None or bool(answer.reference)
+    report = read_report(
+        answer.text, listed, known, answer.anchors, headings=headings, every_claim=grounded
+    )
     cited = {c.docid for sentence in report.sentences for c in sentence.citations}
     placed = set(map(page_of, cited))
     unplaced = tuple(c for c in answer.unplaced if page_of(c.docid) not in placed)

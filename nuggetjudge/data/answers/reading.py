@@ -67,13 +67,14 @@ def read_answers(
     answers: Spool[Answer] = Spool()
     places: dict[tuple[str, str], tuple[int, str]] = {}
     asked: dict[str, set[int]] = defaultdict(set)
-    repeats = []
+    repeats, speaking = [], set()
     for part in parts(source):
         found = entries(part, answer_shape(columns), warnings)
         for answer, place in reader.answers(found, spooled=isinstance(part, Path)):
             index, first = places.setdefault((answer.run, answer.topic), (len(answers), place))
             if index == len(answers):
                 answers.append(answer)
+                speaking.update([answer.run] if answer.text or answer.trajectory else [])
                 asked[answer.run].update([hash(answer.query)] if answer.query else [])
             elif answers[index] == answer.model_copy(update={"columns": answers[index].columns}):
                 repeats.append(f"{answer.run} on {answer.topic}")
@@ -93,6 +94,11 @@ def read_answers(
         )
     if not answers:
         raise InputError("no run was given", fix="Name a file or folder of answers")
+    if silent := asked.keys() - speaking:
+        warnings.add(
+            f"Every answer of {some(silent)} is empty, and scores 0. If the answers are in another "
+            "column, name it with --columns answer=COLUMN."
+        )
     _check_names(places, asked, warnings)
     answers.sort(key=lambda answer: (answer.run, answer.topic))
     return answers.settled()

@@ -26,7 +26,16 @@ from nuggetjudge.data.answers.logs.values import content, listed, mappings, spel
 from nuggetjudge.data.answers.notes import Notes
 from nuggetjudge.data.answers.providers import Response, body_in, read_response
 from nuggetjudge.data.answers.topic_names import TopicNames
-from nuggetjudge.data.io.fields import ANY_TOPIC, QUERY, RUN, Row, matching_keys, plain, unpacked
+from nuggetjudge.data.io.fields import (
+    ANY_TOPIC,
+    QUERY,
+    RUN,
+    TOPIC,
+    Row,
+    matching_keys,
+    plain,
+    unpacked,
+)
 from nuggetjudge.data.references.nuggets import NUGGETS, parse_assignments, parse_nuggets
 from nuggetjudge.records.errors import Warnings
 from nuggetjudge.records.inputs import Answer, Citation, Passage, Turn, dialogue
@@ -101,6 +110,8 @@ def with_text(answer: Answer, fields: Fields, reading: Reading) -> Answer:
         raise row.missing("answer", f"Add it. Or: {_MAP_IT.format('answer').lower()}")
     others = matching_keys(tuple(row.values), ("answer", *PREDICTIONS))
     unused = [k for k in others if k not in (key, key.partition(".")[0], *fields.keys.values())]
+    if fields.has_name("reference", ("answer",)) and row.key((*TOPIC, "id")):
+        unused.append(fields.keys["reference"])  # Release 1 scored that one.
     if unused and "answer" not in fields.chosen:
         reading.notes.warnings.add(
             f"The answers have both '{key}' and '{unused[0]}'; '{key}' is what is scored."

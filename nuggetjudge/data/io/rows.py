@@ -118,13 +118,18 @@ def record_rows(value: object, where: str, shape: Shape) -> list[Row]:
 
 
 def _by_columns(value: Mapping[Any, Any], shape: Shape) -> list[dict[Any, Any]]:
-    """A table as `Dataset.to_dict()` and pandas' `to_json()` write it, the latter also "split"."""
+    """A table as `Dataset.to_dict()` and pandas' `to_json()` write it, also "split" and "index"."""
     columns = list(value.values())
     if value.keys() - {"index"} == {"columns", "data"} and all(
         isinstance(c, list) for c in columns
     ):
         header, cells = [*map(str, value["columns"])], value["data"]
         return [dict(zip(header, row, strict=False)) for row in cells if isinstance(row, list)]
+    if [*value] == [*map(str, range(len(value)))] and all(
+        isinstance(row, dict) and all(matching_keys(tuple(row), names) for names in shape.required)
+        for row in columns
+    ):
+        return columns
     if len(columns) < 2 or not isinstance(columns[0], list | dict):
         return []
     if not all(matching_keys(tuple(value), names) for names in shape.required):

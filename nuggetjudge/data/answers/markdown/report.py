@@ -51,10 +51,12 @@ def read_report(
     anchors: Sequence[tuple[int, int, str]] = (),
     *,
     headings: bool = False,
+    every_claim: bool = False,
 ) -> Report:
     """Markers resolve in the text's own list, then in `listed`, then among `known_ids`.
 
-    `anchors` cite by start, end and source. `headings` keeps those that state a fact.
+    `anchors` cite by start, end and source. `headings` keeps those that state a fact. So does
+    `every_claim`, in a text that cites nothing, where it also keeps such entries of a source list.
     """
     text = _SURROGATE.sub("\ufffd", text)
     if not anchors and not listed and not _MARKUP.search(text.rstrip()) and masked(text) == text:
@@ -75,15 +77,19 @@ def read_report(
     ]
     in_prose = [span for span in spans if not listing[span.start]]
     place([*statements.wrapped, *in_prose], statements.found, statements.letters)
+    every_claim &= not any(mark.citations for found in statements.found for mark in found.marks)
     claims = [
         statement
         for statement in statements.found
         if not statement.heading
         or any(mark.citations for mark in statement.marks)
-        or (headings and states_fact(statement.text))
+        or ((headings or every_claim) and states_fact(statement.text))
     ]
     # An answer that is nothing but a heading still says something.
     found = tuple(map(_sentence, claims or statements.found))
+    if every_claim:
+        titles = (entry.title for entry in entries if not entry.url)
+        found += tuple(Sentence(text=title) for title in titles if states_fact(title.rstrip(".")))
     cited = {citation.docid for sentence in found for citation in sentence.citations}
     named = [*(entry.docid for entry in entries), *(docid for *_, docid in anchors)]
     if any(joins_anew(sentence.text) for sentence in found):
