@@ -65,11 +65,13 @@ def plan(
             problem = f"the judge {judge.name} cannot run: {reason}"
             raise InputError(problem, where=judge.origin)
         else:
-            skipped += [f"{judge.name}: {reason}"] * (judge.reads == reads and not judge.part_of)
-            log.debug("%s: skipped, %s", judge.name, reason)
+            skipped.append((judge, reason))
     if not chosen:
-        raise InputError(f"no judge can run ({'; '.join(skipped)})")
+        why = (f"{j.name}: {why}" for j, why in skipped if j.reads == reads and not j.part_of)
+        raise InputError(f"no judge can run ({'; '.join(why)})")
     _announce(chosen, engine)
+    for judge, reason in skipped:
+        log.debug("%s: skipped, %s", judge.name, reason)
     if engine:
         for judge in chosen:
             check_engine(judge, engine, warnings)

@@ -19,7 +19,9 @@ def test_the_files_of_the_contract():
 
 def test_text_from_an_input_stays_text_in_the_terminal():
     write_jsonl("run.jsonl", [{"run_id": "\x1b[2J[bold]x", "topic_id": "tides", "answer": "a"}])
-    shown = cli("score", "run.jsonl", DEMO_ARGUMENTS[1], "--model=lexical", "--out=out")
+    shown = cli(
+        "score", "run.jsonl", DEMO_ARGUMENTS[1], "--model=lexical", "--out=out", "--verbose"
+    )
     assert "\\x1b[2J[bold]x" in shown
     assert "\x1b" not in shown
     assert "support: skipped, no cited text is at hand; give it with --passages" in shown
