@@ -9,6 +9,7 @@ from pathlib import Path
 
 from nuggetjudge.engines.local.family import load_models
 from nuggetjudge.engines.local.reading import Source
+from nuggetjudge.text.structured import as_prose
 from training.corpora import Pair, usable
 from training.examples import trained_pairs, twisted
 
@@ -18,7 +19,7 @@ SAMPLES = {
         "nuggets-2024": 1200,
         "support-2025": 500,
         "support-2024": 300,
-        "ragtruth": 300,
+        "ragtruth": 500,
         "realsumm": 400,
         "factcheck-gpt": 200,
         "synthetic-cg2c": 100,
@@ -52,7 +53,7 @@ def sample(name: str, size: int, trained: list[Pair]) -> list[Pair]:
     ]
     random.Random(SEED).shuffle(pairs)
     if name == "ragtruth":  # Nine in ten of its sentences are backed.
-        backed = [pair for pair in pairs if pair.label == "full"][: size * 2 // 3]
+        backed = [pair for pair in pairs if pair.label == "full"][: size * 3 // 5]
         pairs = backed + [pair for pair in pairs if pair.label != "full"]
     return sorted(pairs[:size], key=lambda pair: pair.text)
 
@@ -72,7 +73,7 @@ def measure(out: Path) -> None:
     with out.open("a", buffering=1) as lines:
         for pair in pairs[done:]:
             language = "zh" if pair.source == "citecheck-zh" else "en"
-            read = source(pair.text, language).read
+            read = source(as_prose(pair.text), language).read
             reading = read(pair.claim, language, pair.query, pair.context)
             row = {"source": pair.source, "group": pair.group, "label": pair.label}
             print(json.dumps(row | {"claim": pair.claim, "reading": asdict(reading)}), file=lines)

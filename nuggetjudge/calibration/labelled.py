@@ -43,13 +43,18 @@ class _Numbered(Wrapper):
         self.verdicts: dict[str, Verdict] = {}
 
     def answer(self, tasks: Sequence[Task]) -> list[Outcome]:
-        return [tuple(map(self._numbered, outcome)) for outcome in self.inner.answer(tasks)]
+        return [
+            tuple(self._numbered(result, task.rubric) for result in outcome)
+            for task, outcome in zip(tasks, self.inner.answer(tasks), strict=True)
+        ]
 
-    def _numbered(self, result: Verdict | Failure) -> Verdict | Failure:
+    def _numbered(self, result: Verdict | Failure, rubric: Rubric) -> Verdict | Failure:
         if isinstance(result, Failure):
             return result
         self.verdicts[number := str(len(self.verdicts))] = result
-        return result.model_copy(update={"rater": number})
+        # Without its head, a local judge gives measurements and no label.
+        label = result.label or rubric.scale[0].name
+        return result.model_copy(update={"rater": number, "label": label})
 
 
 def labelled_verdicts(

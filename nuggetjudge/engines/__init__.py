@@ -25,7 +25,6 @@ from nuggetjudge.records.fit import FORMAT_VERSION, FitFile
 from nuggetjudge.records.head import Heads
 
 LOCAL, LEXICAL = "local", LexicalEngine.name
-SHIPPED_HEADS = Path(__file__).parent / "local1" / "heads.json"
 AnyOptions = Options | Mapping[str, Any]
 _FOR_AN_LLM = ("api_base", "cascade", "model_option", "graded", "agent", "template")
 

@@ -4,11 +4,15 @@ import json
 import os
 import random
 import subprocess
+import warnings
 from pathlib import Path
 
+import onnxruntime
 import pytest
 
 from nuggetjudge import EngineError, InputError, calibrate, fit, score
+from nuggetjudge.engines.local import TRAINED, models
+from nuggetjudge.engines.local.reading import Source
 from tests.engines.plain_cases import full_credit
 from tests.helpers import COMMAND, DEMO, DEMO_ARGUMENTS, DEMO_INPUTS, cited, cli, read_jsonl, warned
 from tests.standin import Say
@@ -35,7 +39,7 @@ def test_it_is_the_default_and_gives_probabilities_and_evidence():
     assert (judgment.rater, judgment.label) == ("local", "full")
     assert judgment.evidence == "Working out lowers blood pressure."
     assert sum(judgment.probabilities.values()) == pytest.approx(1, abs=0.001)
-    assert result.summary.judges["nuggets"].calibrations[0].study == "trec-rag-2024-nuggets"
+    assert "|model=local-2|engine=2|precision=int8|" in result.summary.signature["nuggets"]
 
 
 def test_verdicts_are_the_same_alone_in_a_batch_and_in_another_order():
@@ -43,10 +47,10 @@ def test_verdicts_are_the_same_alone_in_a_batch_and_in_another_order():
     together = score(rows, **DEMO_INPUTS, cache_dir="a").judgments
     random.Random(0).shuffle(rows)
     assert score(rows, **DEMO_INPUTS, cache_dir="b").judgments == together
-    query, row = "Why?", next(row for row in rows if row["run_id"] == "careful")
+    row = next(row for row in rows if row["run_id"] == "careful")
     for judgment in together:
         if judgment.key[:3] == ("nuggets", "careful", row["topic_id"]):
-            nuggets = {"qid": judgment.topic, "query": query, "nuggets": [judgment.claim]}
+            nuggets = {"qid": judgment.topic, "query": row["topic"], "nuggets": [judgment.claim]}
             (alone,) = score(row, nuggets=nuggets, cache_dir="c").judgments
             assert alone.probabilities == judgment.probabilities
 
@@ -82,12 +86,106 @@ def test_odd_text_earns_nothing(text):
 
 
 @pytest.mark.parametrize(
-    "text",
-    ["月球引力造成了潮汐。", "Die Gezeiten werden von der Schwerkraft des Mondes verursacht."],
+    ("nugget", "answer"),
+    [
+        ("The ferry runs twice a day", "I don't know whether the ferry runs twice a day."),
+        ("Aspirin prevents strokes", "I found nothing on whether aspirin prevents strokes."),
+        ("Coffee raises blood pressure", "Does coffee raise blood pressure? I can't answer that."),
+        ("Bats are blind", "It is a myth that bats are blind."),
+    ],
 )
-def test_it_warns_of_other_languages(text):
-    assert warned(one(text, text), "not to be English")
-    assert not warned(one("Tides", "The Moon causes the tides in São Paulo."), "English")
+def test_a_hedge_or_a_denial_that_repeats_the_nugget_earns_nothing(nugget, answer):
+    assert one(nugget, answer).value("nugget_all") == 0
+
+
+def supported(claim, passage, before=()):
+    answer = cited(*((sentence, []) for sentence in before), (claim, ["d"]))
+    return score(answer, passages={"d": passage}).judgments[-1]
+
+
+@pytest.mark.parametrize(
+    ("passage", "true", "false"),
+    [
+        ("Revenue was $7,310,000.", "Revenue was $7.31 million.", "Revenue was $7.31 billion."),
+        ("It opened on 2019-03-04.", "It opened on March 4, 2019.", "It opened on May 4, 2019."),
+        ("Turnout was 61.8 percent.", "Turnout was about 62%.", "Turnout was about 26%."),
+        ("The trail is 2.5 km long.", "The trail is 2,500 m long.", "The trail is 250 m long."),
+    ],
+)
+def test_one_quantity_in_two_notations_is_one_and_two_quantities_are_two(passage, true, false):
+    assert supported(true, passage).label == "full"
+    assert supported(false, passage).label != "full"
+
+
+def test_a_compound_claim_is_partial_and_names_what_is_missing():
+    claim = "The old mill was built by Dutch settlers, and today it houses a museum of toy trains."
+    judgment = supported(claim, "The old mill was built by Dutch settlers. It stands by the river.")
+    assert judgment.label == "partial"
+    assert judgment.unsupported == ("today it houses a museum of toy trains",)
+    filler = " ".join(f"Shelf {number} holds maps." for number in range(100))
+    apart = f"Dutch settlers built the old mill. {filler} Today the mill houses a toy train museum."
+    assert supported(claim, apart).label == "full"
+
+
+def test_contradicted_is_told_from_unsupported():
+    claim = "The museum is open on Mondays."
+    assert "contradicted" in supported(claim, "The museum is closed on Mondays.").flags
+    silent = supported(claim, "The museum has a large garden.")
+    assert (silent.label, silent.flags) == ("none", ())
+
+
+def test_pronouns_and_table_rows_make_sense():
+    passage = "Marie Curie was born in Warsaw."
+    assert supported("She was born in Warsaw.", passage, ["Marie Curie is famous."]).label == "full"
+    table = (
+        "| City | Founded | Bridges |\n|---|---|---|\n| Norvik | 1621 | 14 |\n| Osk | 1790 | 3 |"
+    )
+    assert supported("Osk was founded in 1790.", table).label == "full"
+    assert supported("Norvik was founded in 1790.", table).label != "full"
+
+
+def test_other_languages_are_judged_by_the_multilingual_model():
+    german = "Die Gezeiten werden von der Schwerkraft des Mondes verursacht. Das Meer ist salzig."
+    nuggets = ["Der Mond verursacht die Gezeiten", "The Moon causes the tides", "Bees make honey"]
+    result = score({"t": german}, nuggets={"t": nuggets})
+    assert [judgment.label for judgment in result.judgments] == ["full", "full", "none"]
+    assert all(judgment.flags == ("multilingual",) for judgment in result.judgments)
+    assert "multilingual=mDeBERTa" in result.summary.signature["nuggets"]
+    finnish = "Vuorovesi johtuu kuun painovoimasta, joka vetää meren vettä puoleensa."
+    assert warned(one(finnish, finnish), "never compared with people")
+    assert not one("Tides", "The Moon causes the tides in São Paulo.").judgments[0].flags
+
+
+def test_holes_are_graded_by_the_reranker():
+    passages = {
+        "known": "Owls hunt at night.",
+        "answer": "Owls mostly eat mice, voles and other small rodents, as well as insects.",
+        "other": "The ferry to Norvik runs twice a day.",
+    }
+    Path("run.txt").write_text("".join(f"t Q0 {d} {n} {9 - n} r\n" for n, d in enumerate(passages)))
+    Path("qrels.txt").write_text("t 0 known 3\n")
+    references = {"qrels": "qrels.txt", "topics": {"t": "what do owls eat"}, "passages": passages}
+    result = score("run.txt", **references, grade_holes=True)
+    grades = {j.item: j.label for j in result.judgments if j.judge == "relevance"}
+    assert grades == {"answer": "3", "other": "0"}
+
+
+def test_an_edited_nugget_costs_one_verdict(monkeypatch):
+    answer, nuggets = "Bees make honey. They sting.", ["Bees make honey", "Bees sting", "Bees fly"]
+    score({"t": answer}, nuggets={"t": nuggets})
+    read, original = [], Source.read
+    monkeypatch.setattr(Source, "read", lambda *given: read.append(given[1]) or original(*given))
+    score({"t": answer}, nuggets={"t": ["Bees swim", *nuggets[:2]]})
+    assert read == ["Bees swim"]
+
+
+def test_a_gpu_that_is_listed_and_cannot_be_used_is_not(monkeypatch):
+    listed = ["CUDAExecutionProvider", "CPUExecutionProvider"]
+    if listed[0] in onnxruntime.get_available_providers():
+        pytest.skip("this onnxruntime is built for CUDA")
+    monkeypatch.setattr(onnxruntime, "get_available_providers", lambda: listed)
+    with warnings.catch_warnings(action="ignore"):
+        assert not models.has_gpu.__wrapped__()
 
 
 def test_without_weights_it_says_so_and_names_the_alternative(monkeypatch):
@@ -118,13 +216,18 @@ def test_weights_from_a_folder_must_be_the_right_ones():
         one("Ants", "Ants.", weights="swapped")
 
 
-def test_a_study_uses_heads_that_have_not_seen_its_topics(data):
-    for study in ("trec-rag-2024-nuggets", "trec-rag-2024-support", "trec-rag-2025-support"):
-        result = calibrate(study, sample=30, probes=0, resamples=20, out="cal")
-        asked = [row for row in read_jsonl("cal/judgments.jsonl") if row["rater"] == "local"]
-        assert all("held_out" in row["flags"] for row in asked)
-        assert any("held out" in warning for warning in result.warnings)
-        assert result.labels.agreement.value > 0.4
+def test_a_study_leaves_out_the_topics_that_were_trained_on(data):
+    trained = set(json.loads((TRAINED / "topics.json").read_bytes())["claims"])
+    result = calibrate("trec-rag-2024-nuggets", sample=30, probes=0, resamples=20, out="cal")
+    assert trained.isdisjoint(row["topic"] for row in read_jsonl("cal/judgments.jsonl"))
+    assert any("14 topics that local was trained on" in warning for warning in result.warnings)
+    assert result.labels.agreement.value > 0.6
+
+
+def test_a_score_on_a_topic_that_was_trained_on_says_so():
+    topic = json.loads((TRAINED / "topics.json").read_bytes())["claims"][0]
+    assert warned(score({topic: "Bees sting."}, nuggets={topic: ["Bees sting"]}), "trained on")
+    assert not warned(one("Bees sting", "Bees sting."), "trained on")
 
 
 def llm(server):

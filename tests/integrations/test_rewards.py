@@ -12,7 +12,7 @@ from hypothesis import strategies as st
 
 import nuggetjudge
 from nuggetjudge import EngineError, InputError
-from nuggetjudge.engines.local import reader
+from nuggetjudge.engines.local import family
 from nuggetjudge.integrations import rewards
 from nuggetjudge.integrations.rewards import Reward, compute_score, compute_score_batch
 from tests.adapters.common import ANSWERS, answer_rows, demo_nuggets
@@ -110,10 +110,10 @@ def test_the_local_models_load_once():
     ours = nuggetjudge.score(
         {"topic_id": "tides", "answer": texts[0]}, nuggets=topic, cache_dir="c"
     )
-    loads = reader.load_models.cache_info().misses
+    loads = family.load_models.cache_info().misses
     values = [reward(completions=[text], **{k: [v] for k, v in topic.items()})[0] for text in texts]
     assert values == [ours.value("nugget_all"), 0]
-    assert reader.load_models.cache_info().misses == loads
+    assert family.load_models.cache_info().misses == loads
 
 
 @pytest.mark.parametrize(

@@ -2,6 +2,7 @@
 
 from collections import Counter
 from collections.abc import Iterator
+from typing import ClassVar
 
 from nuggetjudge.calibration.studies.claims import ClaimStudy, LabelledClaim
 from nuggetjudge.data.datasets.sets import data_set
@@ -16,7 +17,7 @@ class Support2025(ClaimStudy):
     name = "trec-rag-2025-support"
     data = data_set(name)
     judge_name = "support"
-    measures = ("support_precision", "support_precision_strict")
+    measures: ClassVar[tuple[str, ...] | None] = ("support_precision", "support_precision_strict")
     topic_prefix = "rag25_support"
 
     def claims(self) -> Iterator[LabelledClaim]:

@@ -10,8 +10,8 @@ from nuggetjudge.options.engine import SolverOptions
 from nuggetjudge.records.head import HeadFile, Heads
 from nuggetjudge.records.rubric import Rubric
 
-NEWEST = "local-1"
-NAMES = ("local", NEWEST)
+NEWEST = "local-2"
+NAMES = ("local", "local-1", NEWEST)
 TRAINED = Path(__file__).with_name("trained")
 """What `make local-judge` writes."""
 

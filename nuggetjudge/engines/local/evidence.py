@@ -16,7 +16,7 @@ from nuggetjudge.text.words import length
 _PIECE_CHARACTERS, _LINE_CHARACTERS = 320, 20_000
 _TERSE_WORDS = 8
 """A claim with no more content words than this is also matched by meaning in context."""
-_SHORTLIST, _MOST_PIECES = 16, 10
+_SHORTLIST, _TRANSLATED_SHORTLIST, _MOST_PIECES = 16, 400, 10
 _LEAST_GAIN = 0.02
 _TABLE_RULE = re.compile(r"\|?[\s:|]*-[\s:|-]*")
 _LIST_ITEM = re.compile(r"(?:[-*•+]|\d+[.)])\s")
@@ -139,7 +139,7 @@ class Alignment:
         self.matched = np.maximum(self.same, passage.alike(self.words))
         self.cosines = np.zeros(len(passage.pieces))
         if translated or len(self.words.stems) <= _TERSE_WORDS:
-            self._match_in_context(len(passage.pieces) if translated else _SHORTLIST)
+            self._match_in_context(_TRANSLATED_SHORTLIST if translated else _SHORTLIST)
 
     def _match_in_context(self, most: int) -> None:
         read = self.passage.embedder.read

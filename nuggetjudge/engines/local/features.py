@@ -7,10 +7,7 @@ from nuggetjudge.engines.local.reading import Reading
 _CREDIBLE = 0.25
 """Where the model gives some support less chance than this, matching words count for less."""
 _TERSE_WORDS, _LONG_WORDS = 7, 14
-_OVERLAP = (
-    *("words.anywhere", "words.in_best", "words.pairs"),
-    *("meaning.anywhere", "meaning.in_best", "meaning.worst_word", "meaning.sentence"),
-)
+_OVERLAP = ("words.anywhere", "meaning.worst_word")
 
 
 def _log_odds(chance: float) -> float:

@@ -3,7 +3,6 @@
 import re
 from dataclasses import dataclass
 from functools import cached_property
-from itertools import pairwise
 
 import numpy as np
 from scipy.special import softmax
@@ -14,7 +13,7 @@ from nuggetjudge.engines.local.prompt import prompt
 from nuggetjudge.text.quantities import Agreement, Check, Quantity, check, quantities, restate
 
 _CLAUSE_END = re.compile(
-    r"[,;:]\s|[，；、。]|\s[-–—]\s|[—()]|(?<=[a-z][.!?])\s"
+    r"[,;:]\s(?:(?:and|but|while)\s)?|[，；、。]|\s[-–—]\s|[—()]|(?<=[a-z][.!?])\s"
     r"|\s(?:and|but|while|whereas|which|because|although|as well as|und|et|y)\s"
 )
 _LACKING = 0.62
@@ -84,26 +83,13 @@ class Source:
 
 
 def _overlap(alignment: Alignment, checks: list[Check]) -> dict[str, float]:
-    weights, same, matched = alignment.weights, alignment.same, alignment.matched
-    pairs = set(pairwise(alignment.words.stems))
-    texts = (alignment.passage.words[index].stems for index in alignment.chosen)
-    shared = pairs.intersection(pair for stems in texts for pair in pairwise(stems))
+    found = alignment.matched.max(1)
     values = {
-        "words.anywhere": weights @ same.max(1),
-        "words.in_best": (weights @ same).max(),
-        "words.in_evidence": weights @ same[:, alignment.chosen].max(1),
-        "words.pairs": len(shared) / max(len(pairs), 1),
-        "meaning.anywhere": weights @ matched.max(1),
-        "meaning.in_best": (weights @ matched).max(),
-        "meaning.in_evidence": weights @ matched[:, alignment.chosen].max(1),
-        "meaning.worst_word": matched.max(1).min(),
-        "meaning.missing": np.log1p(
-            alignment.rarity @ np.clip((0.75 - matched.max(1)) / 0.4, 0, 1)
-        ),
-        "meaning.sentence": alignment.cosines.max(),
-        "claim.length": np.log(len(weights)),
-        "text.length": np.log(len(alignment.passage.pieces)),
-        "number.different": any(found.agreement == Agreement.DIFFERENT for found in checks),
-        "number.lacking": any(found.agreement == Agreement.UNRELATED for found in checks),
+        "words.anywhere": alignment.weights @ alignment.same.max(1),
+        "meaning.worst_word": found.min(),
+        "meaning.missing": np.log1p(alignment.rarity @ np.clip((0.75 - found) / 0.4, 0, 1)),
+        "claim.length": np.log(len(found)),
+        "number.different": any(c.agreement == Agreement.DIFFERENT for c in checks),
+        "number.lacking": any(c.agreement == Agreement.UNRELATED for c in checks),
     }
     return {name: float(value) for name, value in values.items()}

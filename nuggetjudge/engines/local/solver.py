@@ -6,7 +6,7 @@ from collections.abc import Callable, Mapping, Sequence
 from dataclasses import replace
 from functools import cache, partial
 from pathlib import Path
-from typing import Any, TypeVar
+from typing import Any, TypeVar, cast
 
 from nuggetjudge.engines.base import Solver
 from nuggetjudge.engines.cache import VerdictCache
@@ -114,7 +114,8 @@ class LocalSolver(Solver):
         return [digest([shared, item.text, item.context], 64) for item in task.items]
 
     def recall(self, task: Task) -> list[Verdict | None]:
-        return [((self.cache and self.cache.get(key)) or [None])[0] for key in self._keys(task)]
+        found = (self.cache.get(key) if self.cache else None for key in self._keys(task))
+        return [verdicts[0] if verdicts else None for verdicts in found]
 
     def store(self, task: Task, verdicts: Sequence[Verdict | None]) -> None:
         for key, verdict in zip(self._keys(task), verdicts, strict=True):
@@ -177,7 +178,7 @@ class LocalSolver(Solver):
 
 def _flagged(result: Result, raised: Mapping[str, bool]) -> Result:
     flags = (*result.flags, *(flag for flag in raised if raised[flag]))
-    return result.model_copy(update={"flags": flags})
+    return cast(Result, result.model_copy(update={"flags": flags}))
 
 
 def claim_language(claim: str, in_text: set[str]) -> str:

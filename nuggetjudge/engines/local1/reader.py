@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 from nuggetjudge.engines.base import Solver
 from nuggetjudge.engines.cache import VerdictCache
-from nuggetjudge.engines.local import NEWEST, weights
+from nuggetjudge.engines.local import weights
 from nuggetjudge.engines.local.models import has_gpu
 from nuggetjudge.engines.local1 import models
 from nuggetjudge.engines.local1.evidence import Alignment, Piece, pieces, read_piece
@@ -55,8 +55,7 @@ class LocalReader(Solver):
 
     @property
     def flags(self) -> list[str]:
-        name = f"{self.name}-{VERSION}"
-        return ["--model", self.name if name == NEWEST else name]
+        return ["--model", f"{self.name}-{VERSION}"]
 
     def key(self, task: Task) -> str:
         kind = head_name(task.rubric)
