@@ -79,7 +79,7 @@ def test_the_command_gives_the_default_measures_and_runs_no_other_judge():
     measures = ["nDCG@10", "RR", "AP", "P@10", "R@100", "Judged@10"]
     assert summary["judges"]["retrieval"]["measures"] == measures
     assert "r\tall\tRR\t0.75\n" in Path("out/scores.tsv").read_text()
-    assert "Ranked by nDCG@10" in printed
+    assert summary["ranked_by"] == "nDCG@10" and "nDCG@10" in printed
     assert compare("out", "out").pairs[0].differences[0].ties == 2
 
 
