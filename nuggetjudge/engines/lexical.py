@@ -36,7 +36,7 @@ class LexicalEngine(Solver):
             raise InputError(
                 f"the engine lexical cannot follow the rubric '{rubric.name}': it only counts "
                 "words, and the rubric has no `relation` that overlap could stand for",
-                fix="An LLM can: name one with --model",
+                fix="An LLM can: name one with --model, such as --model openai/gpt-5.4-mini",
             )
         if has_own_wording(rubric):
             warnings.add(

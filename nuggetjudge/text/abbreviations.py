@@ -140,3 +140,8 @@ def _ordered_words() -> list[str]:
 @cache
 def _words() -> frozenset[str]:
     return frozenset(_ordered_words())
+
+
+def is_english(word: str) -> bool:
+    """It is a common word, given in lower case."""
+    return word in _words()

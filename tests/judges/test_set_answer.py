@@ -6,10 +6,12 @@ import pandas as pd
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
+from openpyxl import Workbook
 
 from nuggetjudge import InputError, Scores, calibrate, export_questions, score, split_gold
 from tests.helpers import cli, read_jsonl, warned, write_jsonl
 from tests.judges.seeded_sets import misses, plain_gold, seeded_answers
+from tests.judges.written_sets import written
 
 
 def graded(gold, answer, model="lexical", kind="Set Answer", question="Which ones?"):
@@ -125,6 +127,42 @@ def test_grading_without_a_key(gold, answer, expected):
     assert counts(graded(gold, answer)) == expected
 
 
+@pytest.mark.parametrize("model", ["lexical", "local"])
+@pytest.mark.parametrize("kind", sorted({case.kind for case in written()}))
+def test_written_responses(kind, model):
+    cases = [case for case in written() if case.kind == kind and not case.missed]
+    answers = dict(enumerate(case.answer for case in cases))
+    result = score(answers, gold=[case.gold for case in cases], model=model)
+    got = [result.value("set_f1_all", topic=str(topic)) for topic in answers]
+    assert [(c, f1) for c, f1 in zip(cases, got, strict=True) if f1 != pytest.approx(c.f1)] == []
+
+
+@pytest.mark.parametrize("model", ["lexical", "local"])
+def test_a_spreadsheets_gold_is_read_as_shown(model):
+    cells = {"40%": (0.4, "0%"), "00501": (501, "00000"), "2.50": (2.5, "0.00")}
+    book = Workbook()
+    book.active.append(["problem", "answer"])
+    for row, (value, shown_as) in enumerate(cells.values(), 2):
+        book.active.append([f"Question {row}?", value])
+        book.active.cell(row, 2).number_format = shown_as
+    book.save("gold.xlsx")
+    result = score(dict(enumerate(cells)), gold="gold.xlsx", model=model)
+    assert result.value("set_f1_all") == result.value("exact_match") == 1
+
+
+def test_the_gold_a_is_in_no_other_text():
+    result = score({0: "K", 1: "?", 2: "A"}, gold=dict.fromkeys(range(3), "A"), model="lexical")
+    for measure in ("exact_match", "substring_match", "token_f1"):
+        assert result.value(measure) == pytest.approx(1 / 3)
+
+
+def test_a_topic_may_have_nuggets_and_no_gold():
+    nuggets = [{"qid": "b", "nuggets": ["It rains"]}]
+    answers = {"a": "Peru", "b": "It rains."}
+    result = score(answers, gold={"a": "Peru"}, nuggets=nuggets, model="lexical", out="out")
+    assert result.value("set_f1") == 1
+
+
 def test_a_looping_response_is_only_wrong():
     assert graded("9", "9 " + "trillion " * 400).value("set_f1") == 0
 
@@ -135,7 +173,7 @@ def test_the_local_judge_also_finds_other_words_for_a_short_answer():
         "kind": "Single Answer",
         "question": "Who is she fleeing?",
     }
-    answer = "She is running from her husband, who was violent and abusive."
+    answer = "She is running from the violent man that she married."
     assert graded(answer=answer, **case).value("accuracy") == 0
     assert graded(answer=answer, model="local", **case).value("accuracy") == 1
     assert graded(answer="Her landlord.", model="local", **case).value("accuracy") == 0
@@ -316,7 +354,16 @@ def test_deepsearchqa_loads_whole_and_its_own_answers_score(data):
 def test_seeded_answers_get_the_f1_that_they_were_built_for(data):
     gold = dict(list(plain_gold(data / "deepsearchqa/DSQA-full.csv").items())[::9])
     answers, expected = seeded_answers(gold, seed=1)
-    assert len(misses(score(answers, gold="deepsearchqa"), expected)) <= 0.03 * len(expected)
+    plain = {topic: ", ".join(parts) for topic, parts in gold.items()}  # None asks for an order.
+    result = score(answers, gold=plain, model="lexical")
+    assert len(misses(result, expected)) <= 0.03 * len(expected)
+
+
+def test_real_answers_are_a_study(data):
+    result = calibrate("deepsearchqa", model="lexical", resamples=50)
+    assert result.figures["f1_error"].value < 0.05
+    assert result.figures["f1_error_on_unread_questions"].high
+    assert warned(result, "GPT-5.5")
 
 
 def test_gpt4s_stored_verdicts_on_nq301(data):

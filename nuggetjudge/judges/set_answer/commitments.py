@@ -160,7 +160,7 @@ class Response:
         rivals = {
             mention.key: Candidate(mention, group, chance=_CROWDED)
             for group in self.groups
-            if firmness(group) >= floor
+            if group.has_things and firmness(group) >= floor
             for mention in group.members
             if mention.key not in self.alike
             and not mention.stance & WITHDRAWN

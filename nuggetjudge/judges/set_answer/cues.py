@@ -21,25 +21,29 @@ REJECTS = _any(
     exclu(?:ded|sions?)|rul(?:ed?|ing) (?:\w+ ){{0,3}}?out|rejected|eliminated|disqualified|fails?
     failed|discarded|dropp(?:ed|ing) (?:out|because)|drops? out|omitted|(?:left|set) (?:\w+ )?(?:out
     off|aside)|ineligible|incorrect|f[ae]lls? (?:\w+ )?(?:short|outside)|near[ -]miss(?:es)?
+    too (?:heavy|light|high|low|large|small|big|long|short|late|early|old|young|few|many|far|slow)
     miss(?:es|ed)?|runners?[ -]up|close second|removed|❌|✗|✘"""
 )
 TRAILS = _any(
     r"""close(?:st|ly)?|second|third|next|follow(?:s|ed)?|behind|below|under|short|lower|less|fewer
-    too \w+|lack\w*|narrowly|just|trail\w*|outside|borderline|others?|rest|remaining|otherwise"""
+    too \w+|lack\w*|narrowly|just|trail\w*|outside|borderline|(?<!none )others?|rest|remaining|otherwise"""
 )
 """Often said of what lost, and sometimes of the answer."""
 DENIES = _any(rf"{_NOT}(?! only)|no|neither")
 DECLINES = _any(
     rf"""(?:can|could|wo)(?:not|n['’]t| not) (?:\w+ ){{0,2}}?(?:answer|determine|find|say|tell|give
     provide|identify|confirm|verify|complete|access|produce|help|locate|retrieve|name|offer|apply
-    choose|pick|rank|settle|decide|finish|be \w+ed)|unable|{_NOT} (?:be |been )?able|whether
+    choose|pick|rank|settle|decide|finish|establish|conclude|compute|list|be \w+ed)|unable
+    (?:impossible|hard|difficult) to (?:tell|say|know|determine|confirm)|found nothing
+    {_NOT} (?:be |been )?able|whether
     (?:I|we) (?:do|did|have)(?:n['’]t| not) (?:know|have|find|see|verified|confirmed)
     not (?:sure|certain|clear|enough|possible|known|determinable)|insufficient|unknown|unclear
     unanswerable|undetermined|inconclusive|I['’]m (?:stuck|sorry)|(?:that|it) depends
     (?:do|does)(?:n['’]t| not) (?:say|state|mention|specify|contain
     provide (?:\w+ ){{0,2}}inf\w+)
     (?:is|are) not (?:stated|mentioned|specified|covered|provided|in the (?:\w+ )?(?:doc|cont)\w+)
-    no (?:\w+ )?(?:idea|information|access|way|clue|mention)"""
+    no (?:\w+ )?(?:idea|information|access|way|clue|mention|evidence|record|proof|indication)
+    (?:do|did|have)(?:n['’]t| not) have enough|(?:not|un) ?(?:confirmed|verified)"""
 )
 REQUESTS = _any(
     r"""please|(?:if|can|could) you|tell me|send me|let me know|would (?:need|let me)|I['’]d need
@@ -47,7 +51,7 @@ REQUESTS = _any(
 )
 NOTHING = _any(
     r"""(?:no|none|nothing|nobody|neither|not one|not a single|zero) [^.,]{0,80}?(?:qualif\w+|meets?
-    met|match\w*|satisf\w+|fits?|fulfil\w*)|none|there (?:is|are|was|were)(?: no|n['’]t any| zero)
+    met|match\w*|satisf\w+|fits?|fulfil\w*)|none(?! other)|there (?:is|are|was|were)(?: no|n['’]t any| zero)
     empty (?:set|list)|^\W*(?:no \w+|(?:0|zero|nothing|nobody|neither)\W*$)"""
 )
 CONSIDERS = _any(
@@ -56,17 +60,25 @@ CONSIDERS = _any(
 )
 HEDGES = _any(r"might|may|could|possib\w+|perhaps|maybe|plausibl\w+|either|such as|if")
 CONTRASTS = _any(
-    r"""not(?! only| just)|neither|nor|than|instead of|except|excluding|unlike|ahead of|behind
-    followed by|compared (?:with|to)|versus|vs\.
+    r"""(?:not|(?:is|was|are|were)n['’]t)(?! only| just)|neither|nor|(?<!none other )than|instead of|except|excluding|unlike|ahead of|behind
+    compared (?:with|to)|versus|vs\.
     beat(?:s|ing)?|(?:outrank|outperform|surpass)\w+|apart from
     (?:edg|beat)\w+ out|(?:^|(?<=, ))(?:among|between|out of|of)(?= (?-i:[A-Z])| \w+(?:,| and ))"""
 )
 """What follows is named for contrast."""
+ASSUMES = _any(
+    r"""assumed?|thought|expect(?:ed)?|guessed|(?:many|some|people|might|may) (?:think|believe|say)
+    (?:often|commonly) \w+ed|at first|initially"""
+)
+"""Before a "but", it takes back what it names."""
+FOLLOWED = _any("followed by")
+SOURCE = re.compile(r"\b(?:sources?|references?|citations?|see also): ", re.IGNORECASE)
 CITES = _any(r"according to|based on|using|per|from")
 TURNS = re.compile(
     r"[,;]? \(?(?:but|however|while|whereas|although|though|yet|because|since|so)\b,?"
     r"|;(?! (?:and|or|the) )(?= [a-z]|[^;]{0,60} (?:is|are|was|were|d[oi]\w*|ha\w+|fail\w*) )"
-    r"|(?:, |—)(?:and )?(?=I |my |the answer |which |wh[oe]\w* |as (?:its?|they|their|the) )"
+    r"| and (?=(?:the|it|they|s?he) (?:[a-z]+ )?(?:\w+ed|was|were|is|are|ha[sd]) )"
+    r"|(?:, |—)(?:and )?(?=I |my |for a total |the answer |which |wh[oe]\w* |as (?:its?|they|their|the) )"
 )
 """Where one clause ends and another begins."""
 VERB = re.compile(
@@ -81,7 +93,7 @@ MARKS = re.compile(
 FINAL = _any(r"final|exact answer|correction|corrected|revised")
 CONCLUDES = _any(
     r"""^\W*(?:so|in (?:summary|short|the end)|summary|results?|bottom line|overall|verdict)
-    therefore|thus|hence|conclu\w+|leav(?:es|ing)|(?<=, )so|remains?|makes|making|winner"""
+    therefore|thus|hence|conclu\w+|a total of|in total|leav(?:es|ing)|(?<=, )so|remains?|makes|making|winner"""
 )
 QUALIFIES = _any(
     r"""qualif\w+|(?:meets?|met|meeting|satisf\w+|fits?|pass\w*|clear\w*|match\w*) (?:\w+ )?(?:all
@@ -91,7 +103,7 @@ ONLY = _any(r"only|sole")
 SUPERLATIVE = _any(r"most|least|\w{3,}est|best|worst|top|first|leads?|led")
 ADDS = _any(
     r"""also(?= (?:qualif|meet|met|match|fit|be\b|count))|^\W*(?:\w+ ){1,3}(?:too|as well)\W*$
-    ^\W*or|alternatively
+    ^\W*(?:or|and|also|plus)|alternatively
     (?:another|other) (?:\w+ )?(?:answers?|options?|possibilit\w+|guess\w*)|possibly|perhaps|maybe
     probably|my (?:best )?guess|so (?:do|does|did|is|are)"""
 )
@@ -107,6 +119,7 @@ APPROVES = re.compile(r"✅|✓|✔|\| ?yes\b|[—–:-] ?(?:qualifies|included?
 ASKS_FOR_ORDER = _any(
     r"""in (?:(?!any|no |which|whatever)[\w-]+ ){0,3}order(?! to| for)|chronologically
     (?:order|sort|rank|arrange) (?:them|these|those|this list|the (?:list|results?)|your \w+)
+    (?:^|(?<=[.?] ))(?:order|sort|rank|arrange) the|\w+est first
     alphabetically|(?:ordered|sorted) (?:by|from)
     (?:list|give|provide) (?:\w+ ){1,3}from \w+est to \w+st"""
 )
@@ -118,9 +131,17 @@ OPENERS = _words(
     sure okay ok answer answers final result results note source total other next last again plus
     instead together otherwise meanwhile actually since because although though against applying
     comparing checking looking given within across during under over every please let step now
-    beat too"""
+    beat too unlike except despite versus surely definitely certainly many some most"""
 )
 """A capital does not make these a name."""
+RISES = _words(
+    """rise rose risen rising increase increased increasing grow grew grown growing growth gain
+    gained up higher more above over greater larger exceed exceeded"""
+)
+FALLS = _words(
+    """fall fell fallen falling decrease decreased decreasing decline declined declining drop
+    dropped shrank down lower less fewer below under smaller"""
+)
 GENERIC = _words(
     """county parish province region district borough city town state republic kingdom river
     university college incorporated limited llc plc corporation company group holding junior airport

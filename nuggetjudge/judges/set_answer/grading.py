@@ -1,5 +1,6 @@
 """Match what a response commits to with the gold parts, one to one."""
 
+import re
 from bisect import bisect_left
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass, replace
@@ -11,7 +12,7 @@ from nuggetjudge.judges.set_answer.key import Key
 from nuggetjudge.judges.set_answer.matching import Pair, pair, signs_of_a_mention
 from nuggetjudge.judges.set_answer.mentions import YES_OR_NO, Mention
 from nuggetjudge.judges.set_answer.statements import WITHDRAWN, Statement
-from nuggetjudge.judges.set_answer.tokens import keys
+from nuggetjudge.judges.set_answer.tokens import keys, stems
 from nuggetjudge.judges.set_answer.weights import Weights, chance, logit, weights_for
 from nuggetjudge.text.quantities import Agreement, check, quantities
 
@@ -125,13 +126,15 @@ class Grader:
         """`answers` hold the local judge's chance that the text bears out the claim."""
         parts = [Finding(_UNNAMED, "the response does not name it")] * len(self.key.parts)
         others: dict[object, Candidate] = {}
+        named = {c.mention.part for c in self.candidates if c.mention.how == "shorter"} - {None}
+        words = {key for part in named for key in keys(self.key.parts[part or 0].name)}
         for candidate in self.candidates:
             part, finding = self._placed(candidate, parts)
             if part is not None and finding.chance > parts[part].chance:
                 parts[part] = finding
             if (
                 part is None or (candidate.chance > 0.5 and not finding.holds)
-            ) and self._is_an_answer(candidate.mention):
+            ) and self._is_an_answer(candidate.mention, words):
                 name = candidate.mention.key
                 others[name] = max(others.get(name, candidate), candidate, key=lambda c: c.chance)
         self._match_pairs(answers or {}, parts, others)
@@ -170,11 +173,13 @@ class Grader:
         )
         return part, Finding(min(candidate.chance, same), reason, candidate)
 
-    def _is_an_answer(self, mention: Mention) -> bool:
-        """A label of the gold, one of its details or a word for nothing is none."""
+    def _is_an_answer(self, mention: Mention, found: set[str]) -> bool:
+        """A label or detail of the gold is none, nor is the "Ann" of a found "Cole, Ann"."""
         if mention.part is not None or YES_OR_NO in mention.kinds:
             return True
-        return not mention.words <= self.key.label_words | self.key.details
+        known = self.key.details if mention.kinds else self.key.details | found
+        initials = re.fullmatch(r"(?:[A-Z]\. ?)+[A-Z]", mention.text)
+        return not (mention.words <= known | self.key.label_words or initials)
 
     def _match_pairs(
         self,
@@ -298,12 +303,14 @@ def _under_its_label(
     statement, mention = candidate.statement, candidate.mention
     passage, text = statement.passage, statement.text
     column = passage.columns[text.count("|", 0, mention.start) :][:1]
-    pieces = [
-        text[start:end] for start, end in statement.pieces(0, len(text)) if start <= mention.start
-    ]
+    pieces = statement.pieces(0, len(text))
+    at = max((n for n, (start, _) in enumerate(pieces) if start <= mention.start), default=0)
+    # Labels follow their names throughout a sentence that starts with a name.
+    follow = statement.mentions[0].part is not None
+    nearest = [text[start:end] for start, end in (pieces[at:] if follow else pieces[at::-1])[:50]]
     same = [index for index, other in enumerate(key.first) if other == first]
-    for near in (*pieces[:-51:-1], text, *column, passage.lead, passage.heading):
-        words = set(keys(near)) - {token.key for token in mention.tokens}
+    for near in (*nearest, text, *column, passage.lead, passage.heading):
+        words = stems(near) - stems(mention.text)
         shares = {
             label: len(telling & words) / len(telling)
             for label, telling in key.labels.items()

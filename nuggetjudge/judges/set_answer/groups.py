@@ -13,7 +13,7 @@ from nuggetjudge.judges.set_answer.mentions import Mention, covered
 from nuggetjudge.judges.set_answer.outline import outline
 from nuggetjudge.judges.set_answer.statements import WITHDRAWN, Statement
 
-_ANSWER_FIELDS, _BETWEEN_SECTIONS = 3, 3
+_ANSWER_FIELDS, _BETWEEN_SECTIONS, _MANY, _TERSE = 3, 3, 5, 4
 _LABEL = re.compile(r"[^:]{1,60}: (?:the )?", re.IGNORECASE)
 
 
@@ -56,8 +56,8 @@ def read(response: str, key: Key) -> tuple[list[Statement], list[Group]]:
             _in_list(passage, key) if passage[0].passage.listed else _in_sentence(passage[0], key)
         )
     order = {statement: index for index, statement in enumerate(statements)}
-    groups = _with_parallel_sentences(groups)
-    groups += list(_sections(groups, order))
+    groups = _with_parallel_sentences(_with_attached_names(groups, key), key)
+    groups += list(_sections(groups, order, key))
     return statements, sorted(groups, key=lambda group: (order[group.statement], group.first.start))
 
 
@@ -85,25 +85,43 @@ def _runs(statement: Statement, key: Key, among: Sequence[Mention]) -> Iterator[
             [r for span in statement.clauses for r in statement.runs(found, *span)] if found else []
         )
         for run in runs:
-            for before, mention in pairwise(run):
-                if (
-                    statement.text[before.end : mention.start] != ", "
-                    or before.kinds & mention.kinds
-                ):
-                    continue
-                if mention.place and mention.part is None and not mention.kinds & key.kinds:
-                    mention.stance.add("located")
-                elif len(run) == 2:
-                    before.stance.add("before a comma")
-                    mention.stance.add("after a comma")
-            if kept := [mention for mention in run if "located" not in mention.stance]:
+            for mention in _details(run, statement, key):
+                mention.stance.add("detail")
+            if kept := [mention for mention in run if "detail" not in mention.stance]:
                 yield kept
-            yield from ([mention] for mention in run if "located" in mention.stance)
+            yield from ([mention] for mention in run if "detail" in mention.stance)
+
+
+def _details(run: Sequence[Mention], statement: Statement, key: Key) -> list[Mention]:
+    """Places and figures that only describe the name before them. In a list, most names have one."""
+    found = [
+        after
+        for name, after in pairwise(run)
+        if statement.text[name.end : after.start] == ", "
+        and after.kinds
+        and after.part is None
+        and not after.kinds & (name.kinds | key.kinds)
+        and not (after.place and "country" in name.kinds)
+    ]
+    return found if len(run) <= 2.5 * len(found) else []
 
 
 def _in_sentence(statement: Statement, key: Key) -> Iterator[Group]:
-    for run in _runs(statement, key, statement.mentions):
-        yield Group(dict.fromkeys(run, statement), "sentence")
+    groups = [
+        Group(dict.fromkeys(run, statement), "sentence")
+        for run in _runs(statement, key, statement.mentions)
+    ]
+    yield from groups
+    # An answer of several parts may give each a clause: "A won in 1990, and B came later".
+    named = [
+        group
+        for group in groups
+        if not group.first.stance & {*WITHDRAWN, "bracketed", "cited"}
+        and any(m.part is not None or (key.is_like(m) and not key.explains(m)) for m in group.members)
+        and group.has_things
+    ]
+    if len(key.parts) > 1 and len(named) > 1:
+        yield _union(named, "clauses")
 
 
 def _in_list(statements: Sequence[Statement], key: Key) -> Iterator[Group]:
@@ -116,25 +134,25 @@ def _in_list(statements: Sequence[Statement], key: Key) -> Iterator[Group]:
             continue
         start, end = spans[min(column, len(spans) - 1)]
         parts = [m for m in statement.mentions if m.part is not None]
-        in_a_row = len(statements) == 1 and not statement.passage.columns
-        if in_a_row and (len(spans) > 2 or "|" in statement.text):
+        if len(statements) == 1 and not statement.passage.columns and "|" in statement.text:
             start, end = 0, len(statement.text)
         head = _head(statement, key, start, end)
         head += [m for m in parts if key.labels and m not in head]
         taken = [(m.start, m.end) for m in head]
         shown = covered(statement.text, taken, "\0")
         rest = [m for m in statement.mentions if shown[m.start] != "\0"]
-        for mention in rest if key.labels else ():
-            mention.stance |= {"label"} if mention.start < start else set()
+        for mention in rest:
+            if mention.start < start and (key.labels or not mention.kinds & key.kinds):
+                mention.stance.add("label")
         for run in (*([m] for m in head if m.stance & WITHDRAWN), *_runs(statement, key, rest)):
             yield Group(dict.fromkeys(run, statement), "detail")
         heads |= {mention: statement for mention in head if not mention.stance & WITHDRAWN}
     if heads:
         yield Group(heads, "list")
-    bold = {m: s for m, s in heads.items() if s.entry.bold}
+    bold = {m: s for m, s in heads.items() if s.entry.marked["bold"]}
     for chosen in (
         {m: s for m, s in heads.items() if cues.APPROVES.search(s.text)},
-        {m: s for m, s in bold.items() if m.text in s.entry.bold} or bold,
+        {m: s for m, s in bold.items() if s.entry.shows(m.text)} or bold,
         {m: s for m, s in heads.items() if not cues.says(cues.DENIES, s.wording)},
     ):
         if 0 < len(chosen) < len(heads):
@@ -168,42 +186,80 @@ def _head(statement: Statement, key: Key, start: int, end: int) -> list[Mention]
     with_gold = [run for run in runs if any(m.part is not None for m in run)]
     if head := [m for run in with_gold or runs[:1] for m in run]:
         covers = sum(len(m.text) for m in head) * 2 > len(statement.wording[start:end].strip())
+        # In a list of many items, "Parks and Recreation" is one.
+        halves = len(head) == 2 and statement.text[head[0].end : head[1].start] == " and "
+        if halves and len(statement.passage.entries) > 1 and not (with_gold or head[0].kinds):
+            return [key.named(Mention.joining(statement.text, head))]
         if with_gold or len(head) > 1 or covers or head[0].place:
             return head
-    if not found or len(runs := statement.runs(found, start, end)) == 1:
+    if not found or len(statement.runs(found, start, end)) == 1:
         return found
-    joined = Mention.of(statement.text, [token for m in found for token in m.tokens])
-    joined.stance = set(found[0].stance)
-    return [joined]
+    return [key.named(Mention.joining(statement.text, found))]
 
 
-def _with_parallel_sentences(groups: list[Group]) -> list[Group]:
-    """Sentences of one pattern, like "It is Peru. It is Chad.", are a list."""
-    by_statement = {s: list(found) for s, found in groupby(groups, lambda group: group.statement)}
+def _with_attached_names(groups: list[Group], key: Key) -> list[Group]:
+    """More names of an item's kind are no details of it, in a bracket, a cell or a nested list."""
+    hosts: dict[object, Group] = {}
+    kept = []
+    for group in sorted(groups, key=lambda g: g.form == "detail" or "bracketed" in g.first.stance):
+        statement = group.statement
+        is_detail = group.form == "detail" or "bracketed" in group.first.stance
+        nested = group.form == "list" and statement.passage.parent
+        host = hosts.get(statement.passage if is_detail else nested)
+        if host and _only_names(group) and _are_rivals(group, host, key):
+            for mention in group.members:
+                mention.stance.discard("bracketed")
+            host.members |= group.members
+            continue
+        if not is_detail and any(m.part is not None or m.place for m in group.members):
+            hosts.setdefault(statement.passage, group)
+        kept.append(group)
+    return kept
+
+
+def _only_names(group: Group) -> bool:
+    """It fills its bracket, cell or line."""
+    first, last = group.first, next(reversed(group.members))
+    before, after = group.statement.text[: first.start], group.members[last].text[last.end :]
+    return bool(re.search(r"(?:^|[(|] ?)$", before[-2:]) and re.match(r" ?[)|]|\.?$", after))
+
+
+def _are_rivals(group: Group, host: Group, key: Key) -> bool:
+    kinds = key.kinds.intersection(*(m.kinds for m in (*group.members, *host.members)))
+    return (bool(kinds) and bool(group.first.place)) or (
+        len(group.members) >= _MANY and group.form != "list" and not key.details
+    )
+
+
+def _with_parallel_sentences(groups: list[Group], key: Key) -> list[Group]:
+    """Sentences of one pattern, like "It is Peru. It is Chad.", are a list. So are many terse ones."""
     patterns: dict[tuple[str, ...], list[Group]] = {}
-    for statement, found in by_statement.items():
+    terse = []
+    for statement, found in groupby(groups, lambda group: group.statement):
         named = [group for group in found if group.form == "sentence" and group.has_things]
-        if (
-            named
-            and not cues.MARKS.match(statement.wording)
-            and not named[0].first.stance & WITHDRAWN
-        ):
-            spans = [
-                (m.start, m.end)
-                for m in (*named[0].members, *(m for m in statement.mentions if m.quantity))
-            ]
-            words = re.findall(r"\w+", covered(statement.wording, spans, " ").lower())
-            patterns.setdefault(tuple(w for w in words if w not in ("and", "the")), []).append(
-                named[0]
-            )
-    parallel = [found for found in patterns.values() if len({g.names for g in found}) > 1]
-    joined = {group for found in parallel for group in found}
-    return [group for group in groups if group not in joined] + [
-        _union(f, "sentences") for f in parallel
+        group = next((g for g in named if g.first.kinds & key.kinds), named[0] if named else None)
+        if not group or group.first.stance & WITHDRAWN:
+            continue
+        figures = [m for m in statement.mentions if m.quantity and m not in group.members]
+        spans = [(m.start, m.end) for m in (*group.members, *figures)]
+        words = re.findall(r"\w+", covered(statement.wording, spans, " ").lower())
+        patterns.setdefault(tuple(w for w in words if w not in ("and", "the")), []).append(group)
+        trails = any(cue.search(statement.wording) for cue in (cues.TRAILS, cues.DENIES))
+        if len(words) <= _TERSE and not figures and not trails and key.is_like(group.first):
+            terse.append(group)
+    # Two marked answers are a correction, and more are a list.
+    parallel = [
+        found
+        for found in patterns.values()
+        if len({g.names for g in found}) > 1 + bool(cues.MARKS.match(found[0].statement.wording))
     ]
+    if len({group.names for group in terse}) >= _MANY:
+        parallel = [terse, *(found for found in parallel if not set(found) & set(terse))]
+    joined = {group for found in parallel for group in found}
+    return [g for g in groups if g not in joined] + [_union(f, "sentences") for f in parallel]
 
 
-def _sections(groups: Sequence[Group], order: dict[Statement, int]) -> Iterator[Group]:
+def _sections(groups: Sequence[Group], order: dict[Statement, int], key: Key) -> Iterator[Group]:
     """Lists or labelled lines that follow one another may be one answer in several sections."""
     chains: dict[object, list[list[Group]]] = {}
     for group in sorted(groups, key=lambda group: order[group.statement]):
@@ -213,9 +269,8 @@ def _sections(groups: Sequence[Group], order: dict[Statement, int]) -> Iterator[
         label = before if is_line else passage.lead or passage.heading
         if not (is_line or group.form == "list") or passage.titles:
             continue
-        if not any(
-            cue.search(label) for cue in (cues.REJECTS, cues.ASIDE, cues.CONSIDERS, cues.MARKS)
-        ):
+        cued = (cues.REJECTS, cues.ASIDE, cues.CONSIDERS, cues.MARKS)
+        if not any(cue.search(label) for cue in cued) and not key.is_opposed_by(label):
             found = chains.setdefault((group.form, bool(passage.parent)), [[]])
             last = max((order[s] for g in found[-1][-1:] for s in g.members.values()), default=0)
             found += [[]] if order[statement] - last > _BETWEEN_SECTIONS else []

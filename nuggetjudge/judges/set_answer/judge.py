@@ -117,7 +117,8 @@ class SetAnswerJudge(Judge):
         return digest([inputs.gold[topic].model_dump(exclude_defaults=True) for topic in topics], 8)
 
     def groups(self, inputs: Inputs, topic: str) -> dict[str, str]:
-        return inputs.gold[topic].model_dump(include={"problem_category", "answer_type"})
+        gold = inputs.gold.get(topic)
+        return gold.model_dump(include={"problem_category", "answer_type"}) if gold else {}
 
     def cases(self, answer: Answer, inputs: Inputs) -> list[Case]:
         """One case: its parts are known only once it is graded."""

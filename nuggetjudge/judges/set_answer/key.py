@@ -9,8 +9,9 @@ from functools import lru_cache
 from nuggetjudge.judges.set_answer import cues
 from nuggetjudge.judges.set_answer.gold import gold_parts, name_of, without_brackets
 from nuggetjudge.judges.set_answer.mentions import Mention, mentions
-from nuggetjudge.judges.set_answer.tokens import Lexicon, Token, agree, keys, tokens
+from nuggetjudge.judges.set_answer.tokens import Lexicon, Token, agree, directions, keys, stems, tokens
 from nuggetjudge.records.inputs import Gold
+from nuggetjudge.text.abbreviations import is_english
 from nuggetjudge.text.names import same_name
 from nuggetjudge.text.words import stem
 
@@ -27,8 +28,9 @@ class Key:
         self.asked = set(keys(question))
         self.common = {t.key for t in tokens(question) if not (t.capital or t.quantity or t.plain)}
         """The question's words that are no names."""
+        self.stems, self._directions = stems(" ".join(sorted(self.common))), directions(question)
         wanted = re.split(r"(?i)\b(?:wh(?:ich|at|om?|ere|en)|name|list|identify)\b", question)[1:]
-        self.focus = {t.key for rest in wanted for t in _telling(tokens(rest[:60]))[:2]}
+        self.focus = {stem(t.key) for rest in wanted for t in _telling(tokens(rest[:60]))[:2]}
         """The words that say what is asked for, like "boss" in "Who is the boss?"."""
         firsts: dict[tuple[str, ...], int] = {}
         self.first = [firsts.setdefault(keys(p.aliases[0]), n) for n, p in enumerate(self.parts)]
@@ -38,9 +40,9 @@ class Key:
         written = [token for part in self.parts for a in part.aliases for token in tokens(a)]
         self.words = {token.key for token in written}
         self.details = self.words - {key for part in self.parts for key in keys(part.name)}
-        labels = {part.label: set(keys(part.label)) for part in self.parts if part.label}
-        self.label_words = set[str]().union(*labels.values())
-        shared = self.label_words.intersection(*labels.values())
+        labels = {part.label: stems(part.label) for part in self.parts if part.label}
+        self.label_words = {key for label in labels for key in keys(label)}
+        shared = set[str]().union(*labels.values()).intersection(*labels.values())
         self.labels = {label: words - shared for label, words in labels.items()}
         """Each label, by the words that tell it from others."""
         self._each_year = not any(token.quantity and token.quantity.ends for token in written)
@@ -51,6 +53,7 @@ class Key:
         self.shapes = {mention.shape for mention in alone.values()}
         self.known = {index for index, mention in alone.items() if mention.place or mention.kinds}
         """The parts, such as countries and numbers, of which the rules know every form."""
+        self._unknown = [] if gold.nothing else [i for i in self._names if i not in self.known]
         self.ordered = len(self.parts) > 1 and not self.labels and self._asks_for_order()
 
     def _forms(self) -> Iterator[tuple[str, int]]:
@@ -73,21 +76,32 @@ class Key:
 
     def explains(self, mention: Mention) -> bool:
         """The question or the gold has all its words, so it is no news."""
-        known = self.details if mention.place else self.words
+        known = self.details if mention.place or self.known else self.words
         return bool(mention.words) and not mention.words - self.asked - known - self.label_words
 
+    def is_like(self, mention: Mention) -> bool:
+        """It is written as the gold parts are."""
+        return mention.part is not None or mention.shape in self.shapes
+
+    def is_opposed_by(self, text: str) -> bool:
+        """The question asks for what fell, say, and the text speaks of what rose."""
+        said = directions(text)
+        return len(self._directions) == len(said) == 1 and self._directions != said
+
     def mentions(self, text: str) -> list[Mention]:
-        found = mentions(text, self._lexicon, self._each_year)
-        unknown = [] if self.gold.nothing else [i for i in self._names if i not in self.known]
-        for mention in found:
-            if mention.part is None and not mention.place and not mention.quantity:
-                like = [(i, how) for i in unknown if (how := self._resembles(mention, i))]
-                if len(like) == 1:
-                    mention.part, mention.how = like[0]
-        for index in unknown:
+        found = list(map(self.named, mentions(text, self._lexicon, self._each_year)))
+        for index in self._unknown:
             if not any(m.part == index and m.how != "shorter" for m in found):
                 found = self._with_scattered(index, text, found)
         return found
+
+    def named(self, mention: Mention) -> Mention:
+        """The mention, with the part that it resembles if there is only one."""
+        if mention.part is None and not mention.place and not mention.quantity:
+            like = [(i, how) for i in self._unknown if (how := self._resembles(mention, i))]
+            if len(like) == 1:
+                mention.part, mention.how = like[0]
+        return mention
 
     def _resembles(self, mention: Mention, index: int) -> str | None:
         """How a name that is not spelt like the part can still be it."""
@@ -96,6 +110,8 @@ class Key:
             return None
         if _initials(part.name) == mention.text or _initials(mention.text) == part.name:
             return "initials"
+        if len(written) == len(name) > 1 and all(map(_abbreviates, written, name)):
+            return "spelling"
         if written[-1].key == name[-1].key and mention.named:
             plain = _SUFFIX.sub("", mention.text)
             if any(same_name(plain, _SUFFIX.sub("", name_of(alias))) for alias in part.aliases):
@@ -113,7 +129,9 @@ class Key:
             return None
         needed = [t for t in lacking if t.key not in self.common and self._spread[t.key] < 3]
         surname = len(name) < 4 and written[-1].key == name[-1].key and name[-1].capital
-        return "shorter" if not needed or (surname and mention.named) else None
+        # Among several parts, a first name tells them apart: Anna, for Anna Roos.
+        given_name = len(name) == 2 < len(self.parts) and not is_english(written[0].key)
+        return "shorter" if not needed or ((surname or given_name) and mention.named) else None
 
     def _with_scattered(self, index: int, text: str, found: list[Mention]) -> list[Mention]:
         """A long part seldom comes back word for word. Most of its words and all figures do."""
@@ -140,7 +158,7 @@ class Key:
                 )
                 and all(m.part in (None, index) for m in inside)
             ):
-                mention = Mention.of(text, [token for m in inside for token in m.tokens])
+                mention = Mention.joining(text, inside)
                 mention.part, mention.how = index, "scattered"
                 return sorted({*found, mention} - {*inside}, key=lambda m: m.start)
         return found
@@ -183,6 +201,14 @@ def _initials(name: str) -> str | None:
     return letters if len(letters) > 2 else None
 
 
+def _abbreviates(token: Token, word: Token) -> bool:
+    """As "Mgmt" does, or a start such as "Dev" that is no word itself."""
+    letters = iter(word.key)
+    within = token.key[0] == word.key[0] and all(letter in letters for letter in token.key)
+    short = 1 < len(token.key) < min(5, len(word.key) - 2) and not word.quantity
+    return agree(word, token) or (within and short and not is_english(token.key))
+
+
 def _spelt_alike(word: Token, token: Token) -> bool:
     if word.quantity or min(len(word.key), len(token.key)) < 6 or word.key[0] != token.key[0]:
         return agree(word, token)
@@ -192,6 +218,11 @@ def _spelt_alike(word: Token, token: Token) -> bool:
 def _shorter_forms(alias: str, asked: set[str]) -> Iterator[str]:
     name = name_of(alias)
     yield from (without_brackets(alias), name)
+    if name.casefold() == "none":
+        yield from ("nowhere", "nobody", "nothing", "no one")
+    words = name.split()
+    if len(words) > 3 and (letters := _initials(" ".join(words[:-1]))):
+        yield f"{letters} {words[-1]}"  # As in "HGV drivers".
     found = mentions(name)
     if len(found) == 1 and found[0].place:
         yield from found[0].place.names

@@ -88,7 +88,7 @@ def _signs(alias: str, text: str, key: Key) -> dict[str, float]:
         "first word": bool(have and have[0]),
         "last word": bool(have and have[-1]),
         "spelling": fmean([_spelling(word, given) for word in wanted] or [0]),
-        "letters": shared / max(len(ours), 1),
+        "letters": shared / max(len(ours), 4),
         "gold length": math.log1p(len(wanted)),
         "length": math.log1p(len(new)),
         "name": name,

@@ -11,6 +11,8 @@ from nuggetjudge.text.quantities import Quantity
 YES_OR_NO, LOWER_CASE = "yes or no", "lower case"
 _NO_PARTS: Lexicon[int] = Lexicon([])
 _IN_A_NAME = re.compile(r"[ -]?|\. ?|['’] | (?:(?:of|de|del|di|da|van|von|la|al|for|the|&) ){1,2}")
+_NOT_AN_ANSWER = re.compile(r" (?!(?:yes|no|or|and|it|s?he|they|there|i|we)\b)\w|\. ?\d", re.I)
+_YES_OR_NO = ("yes", "no", "true", "false")
 _FURTHER_WORDS = 2
 
 
@@ -35,6 +37,12 @@ class Mention:
         return cls(
             quantity.text if quantity and one_year else text[start:end], start, end, [*found]
         )
+
+    @classmethod
+    def joining(cls, text: str, found: Sequence["Mention"]) -> "Mention":
+        joined = cls.of(text, [token for mention in found for token in mention.tokens])
+        joined.stance = set(found[0].stance)
+        return joined
 
     @property
     def quantity(self) -> Quantity | None:
@@ -70,7 +78,7 @@ class Mention:
         if found := self.quantity:
             year = found.year or (found.ends and found.ends[0].year)
             return frozenset(["date" if found.dates else "year" if year else f"in {found.unit}"])
-        return frozenset([YES_OR_NO] if self.text.casefold() in ("yes", "no") else [])
+        return frozenset([YES_OR_NO] if self.text.casefold() in _YES_OR_NO else [])
 
 
 def mentions(text: str, parts: Lexicon[int] = _NO_PARTS, each_year: bool = False) -> list[Mention]:
@@ -95,9 +103,8 @@ def mentions(text: str, parts: Lexicon[int] = _NO_PARTS, each_year: bool = False
 def _can_answer(atom: Mention, text: str) -> bool:
     """The "no" of "no idea" cannot, and the "It" of a book's title can."""
     if YES_OR_NO in atom.kinds:
-        return not re.match(
-            r" (?!yes|no\b|or\b|and\b)\w|\. ?\d", text[atom.end : atom.end + 6], re.I
-        )
+        follows = text[atom.end : atom.end + 8]
+        return atom.text.casefold() == "yes" or not _NOT_AN_ANSWER.match(follows)
     return atom.part is not None or bool(atom.place)
 
 
@@ -105,6 +112,8 @@ def _continues(last: Mention, atom: Mention, text: str) -> bool:
     gap = text[last.end : atom.start]
     if atom.start < last.end:  # The years of one range.
         return False
+    if gap == ", " and last.named and re.fullmatch("Inc|Ltd|LLC|Jr|Sr", atom.text):
+        return True
     known = [m.part is not None or bool(m.kinds) for m in (last, atom)]
     if last.text.endswith(("'s", "’s")) and known[1]:
         return False
@@ -128,7 +137,7 @@ def _is_model_number(atom: Mention, text: str) -> bool:
 
 def _as_names(run: list[Mention], text: str) -> Iterator[Mention]:
     """One name, unless it is a row of names with nothing between them."""
-    joined = Mention.of(text, [token for atom in run for token in atom.tokens])
+    joined = Mention.joining(text, run)
     known = [atom for atom in run if atom.part is not None or atom.place]
     if len(run) == 1 or not known:
         yield run[0] if len(run) == 1 else joined

@@ -12,12 +12,24 @@ from nuggetjudge.data.answers.markdown.markers import Sources
 from nuggetjudge.data.answers.markdown.source_lists import split_sources
 from nuggetjudge.data.answers.markdown.splitting import close_gaps, pieces
 from nuggetjudge.judges.set_answer import cues
+from nuggetjudge.text.final_answer import marked_answer
 
 _BOLD = re.compile(r"(\*\*|__)(.+?)\1")
+_MARKUP = {
+    "bold": _BOLD,
+    "italic": re.compile(r"(?<!\*)(\*)([^*]+)\*(?!\*)"),
+    "struck": re.compile(r"(~~)(.+?)\1"),
+    "linked": re.compile(r"(\[)([^\[\]]+)\]\(http"),
+}
 _NUMBERED = re.compile(r"(?:^|(?<=\s))\(?(\d{1,3})[.)] ")
 _VERB = re.compile(r"\b(?:is|are|was|were|ha[sd]|have|I|qualif\w+|meets?|met)\b")
 _RUNS_ON = re.compile(r"\bNo\.\0\d|(?:^|\. )[A-Z]\.\0[A-Z]|\b[A-Z]\.\0[A-Z]\.")
-_SHORT_LINE = 12
+_FENCE = re.compile(r"^ *```\w* *$", re.MULTILINE)
+_REWRITTEN = {
+    re.compile(r"\$?\\[dt]?frac\{(\d+)\}\{(\d+)\}\$?"): r"\1/\2",
+    re.compile(r"(?<=[a-z])_(?=[A-Z])"): " / ",
+}
+_SHORT_LINE, _REACH = 12, 1000
 
 
 @dataclass(eq=False)
@@ -28,12 +40,29 @@ class Entry:
     """Without markup and citations. A row's cells are joined by ` | `."""
     source: str
     """As the response writes it."""
+    marked: dict[str, list[str]]
+    """The stretches that are `bold`, `italic`, `struck` or `linked`."""
     details: str = ""
     """The lines nested under an item."""
 
-    @property
-    def bold(self) -> str:
-        return " ".join(match[2] for match in _BOLD.finditer(self.source))
+    @classmethod
+    def of(cls, text: str, line: str, start: int, end: int) -> "Entry":
+        for written, meant in _REWRITTEN.items():
+            text = written.sub(meant, text)
+        # Markup may open before the sentence does.
+        reach = max(start - _REACH, 0), end + _REACH
+        marked = {
+            name: [
+                match[2].replace("*", "")
+                for match in markup.finditer(line, *reach)
+                if match.start() < end and start < match.end()
+            ]
+            for name, markup in _MARKUP.items()
+        }
+        return cls(text, line[start:end], marked)
+
+    def shows(self, text: str, markup: str = "bold") -> bool:
+        return any(text in stretch for stretch in self.marked[markup])
 
 
 @dataclass(eq=False)
@@ -51,7 +80,9 @@ class Passage:
 
 
 def outline(response: str) -> list[Passage]:
-    text = visible(re.sub(r"(?m)^ *```\w* *$", "", dedent(response)))
+    if "\\boxed{" in response or "</answer>" in response:  # These leave no doubt.
+        response = marked_answer(response) or response
+    text = visible(_FENCE.sub("", dedent(response)))
     lines = split_sources(lines_of(text))[0] or [Line(0, text.strip(), "text", 0)]
     sources = Sources(text, [], (), ())
     reader = _Reader()
@@ -60,7 +91,7 @@ def outline(response: str) -> list[Passage]:
         close_gaps(paragraph)
         found = list(_sentences(line, paragraph))
         if plain := " ".join("".join(paragraph.shown).split()):
-            reader.add(line, Entry(plain.strip("|# "), line.text), found)
+            reader.add(line, Entry.of(plain.strip("|# "), line.text, 0, len(line.text)), found)
     return [passage for passage in reader.passages if passage.entries]
 
 
@@ -72,7 +103,7 @@ def _sentences(line: Line, paragraph: Paragraph) -> Iterator[Entry]:
             start, _, before = spans.pop()
             words = f"{before} {words}"
         spans.append((start, end, words))
-    return (Entry(words, line.text[start:end]) for start, end, words in spans)
+    return (Entry.of(words, line.text, start, end) for start, end, words in spans)
 
 
 def _unfolded(line: Line) -> Iterator[Line]:

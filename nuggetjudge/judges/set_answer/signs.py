@@ -7,18 +7,19 @@ from statistics import fmean
 
 from nuggetjudge.judges.set_answer import cues
 from nuggetjudge.judges.set_answer.cues import says
+from nuggetjudge.judges.set_answer.gold import without_brackets
 from nuggetjudge.judges.set_answer.groups import Group
 from nuggetjudge.judges.set_answer.key import Key
 from nuggetjudge.judges.set_answer.mentions import Mention
 from nuggetjudge.judges.set_answer.statements import Statement
-from nuggetjudge.judges.set_answer.tokens import keys
+from nuggetjudge.judges.set_answer.tokens import stems
+from nuggetjudge.text.abbreviations import is_english
 
 KIND = "kind."
 """The prefix of the signs that depend on what kind of thing the gold answer is."""
 _CUES = {
     "marked": cues.MARKS,
     "final": cues.FINAL,
-    "concludes": cues.CONCLUDES,
     "qualifies": cues.QUALIFIES,
     "only": cues.ONLY,
     "superlative": cues.SUPERLATIVE,
@@ -30,6 +31,7 @@ _CUES = {
     "requests": cues.REQUESTS,
 }
 _UNLESS_ASKED = {
+    "concludes": cues.CONCLUDES,
     "rejects": cues.REJECTS,
     "trails": cues.TRAILS,
     "denies": cues.DENIES,
@@ -46,7 +48,7 @@ _OF_HEADINGS = (
     "rejects",
 )
 _PRESENTS = re.compile(
-    r"(?:\b(?:is|are|was|were|be|leaves|['’]s)|:)\W*(?:(?:the|only|\w+ly|therefore) )*\W*$"
+    r"(?:\b(?:is|are|was|were|be|leaves|['’]s)|:)\W*(?:(?:the|only|\w+ly|therefore|in) )*\W*$"
 )
 _PREPOSITION = re.compile(r"\b(?:in|of|by|from|at|for|on|with|to|as)(?: the)?\W*$", re.I)
 _COMPARED = 60
@@ -67,7 +69,7 @@ def add_signs(
     statements: Sequence[Statement], groups: Sequence[Group], alike: set[object], key: Key
 ) -> None:
     order = {statement: index for index, statement in enumerate(statements)}
-    any_bold = any(statement.entry.bold for statement in statements)
+    any_bold = any(statement.entry.marked["bold"] for statement in statements)
     prose = [statement for statement in statements if not statement.passage.titles] or statements
     seen: set[Statement] = set()
     for group in groups:
@@ -93,27 +95,29 @@ def add_signs(
 
 def _wording(group: Group, key: Key) -> dict[str, float]:
     statement, passage, members = group.statement, group.statement.passage, group.members
-    inline = group.form in ("sentence", "sentences", "detail")
+    inline = group.form in ("sentence", "sentences", "clauses", "detail")
     start, end = statement.clause_of(group.first)
     # In a very long clause, only the words near the group speak of it.
     last = max(m.end for m, s in members.items() if s is statement)
     before = statement.wording[max(start, group.first.start - 300) : group.first.start]
     clause = f"{before}X{statement.wording[last : min(end, last + 300)]}"
-    lead = cues.TURNS.split(passage.lead)[-1] if not inline else passage.lead
+    lead = cues.TURNS.split(without_brackets(passage.lead))[-1]
     said = clause if inline else lead
-    led = inline and group.form != "detail" and not cues.VERB.search(statement.wording[:300])
+    heads = group.first.start == 0 and statement.entry.shows(group.first.text)
+    verbless = not cues.VERB.search(statement.wording[:300])
+    led = inline and group.form != "detail" and (verbless or bool(heads and passage.lead))
     signs: dict[str, float] = {}
     for name, cue in (_CUES | _UNLESS_ASKED).items():
         question = key.question if name in _UNLESS_ASKED else ""
         signs[name] = says(cue, said, question) or (led and says(cue, lead, question))
         if name in _OF_HEADINGS and group.form != "detail":
             signs[f"heading.{name}"] = says(cue, passage.heading, question)
-    signs["concludes"] |= says(cues.CONCLUDES, (statement.wording if inline else passage.lead)[:20])
-    signs["aside"] |= inline and says(cues.ASIDE, statement.wording[:60])
-    signs["marked before"] = not signs["marked"] and says(
-        cues.MARKS, (statement.wording if inline else passage.lead)[:60]
-    )
-    told = set(keys(f"{passage.lead if led or not inline else ''} {clause if inline else ''}"))
+    opening = (statement.wording if inline else passage.lead)[:60]
+    signs["concludes"] = signs["concludes"] or says(cues.CONCLUDES, opening[:20], key.question)
+    signs["aside"] = signs["aside"] or (inline and says(cues.ASIDE, opening))
+    signs["marked before"] = not signs["marked"] and says(cues.MARKS, opening)
+    around = f"{passage.lead if led or not inline else ''} {clause if inline else ''}"
+    told = stems(around)
     named = sum(len(m.text) for m in members) / sum(len(s.text) for s in set(members.values()))
     for stance in {stance for mention in members for stance in mention.stance}:
         signs[stance] = fmean(stance in mention.stance for mention in members)
@@ -129,9 +133,12 @@ def _wording(group: Group, key: Key) -> dict[str, float]:
                 r"(?:It|They|He|She|Its|These|Both|Each)\b(?! is| was|['’]s| are)", statement.text
             )
         ),
-        "echoes": min(len(key.common & told) / min(len(key.common) + 1, 5), 1),
+        "echoes": min(len(key.stems & told) / min(len(key.stems) + 1, 5), 1),
         "focus": not key.focus.isdisjoint(told),
-        "bold": fmean(m.text in s.entry.bold for m, s in members.items()),
+        "opposed": key.is_opposed_by(around),
+        "after a decline": inline and says(cues.DECLINES, statement.wording[:start], key.question),
+        "ordinary word": fmean(_may_be_no_name(m) for m in members),
+        "bold": fmean(s.entry.shows(m.text) for m, s in members.items()),
         "bare": named if inline else 0,
         "bare items": 0 if inline else named,
         "table": bool(passage.columns),
@@ -140,10 +147,17 @@ def _wording(group: Group, key: Key) -> dict[str, float]:
         "figures": fmean(_has_a_figure(m, s) for m, s in list(members.items())[:20]),
         "size": min(math.log(len(group.names)), 3),
         "or": len(members) > 1 and " or " in statement.wording[group.first.start : last],
-        f"{KIND}shape": fmean(m.shape in key.shapes or m.part is not None for m in members),
+        f"{KIND}shape": fmean(map(key.is_like, members)),
         f"{KIND}too many": min(max(math.log(len(group.names) / len(key.parts)), 0), 2),
         f"{KIND}too few": max(math.log(len(key.parts) / len(group.names)), 0),
     }
+
+
+def _may_be_no_name(mention: Mention) -> bool:
+    """Its capital may only start the sentence, or its number word only count something."""
+    if mention.quantity:
+        return mention.quantity.in_words and mention.part is None
+    return mention.start == 0 and mention.part is None and is_english(mention.text.lower())
 
 
 def _has_a_figure(mention: Mention, statement: Statement) -> bool:
@@ -157,8 +171,10 @@ def _compare(alike: Sequence[Group], groups: Sequence[Group], key: Key) -> None:
     standing = [g for g in alike if not g.signs.get("rejected") and not g.signs.get("contrasted")]
     standing = standing if len(standing) <= _COMPARED else []
     for index, group in enumerate(standing):
-        earlier = [other.names for other in standing[:index]]
-        later = [other.names for other in standing[index + 1 :]]
+        earlier, later = (
+            [other.names for other in others if not _overlap(group, other)]
+            for others in (standing[:index], standing[index + 1 :])
+        )
         large = [names for names in later if len(names) > 1 or len(key.parts) == 1]
         found = {
             "first": not earlier,
@@ -172,6 +188,11 @@ def _compare(alike: Sequence[Group], groups: Sequence[Group], key: Key) -> None:
             "rejected later": any(rejected.get(name, -1) > places[group] for name in group.names),
         }
         group.signs |= {KIND + name: value for name, value in found.items()}
+
+
+def _overlap(group: Group, other: Group) -> bool:
+    """One is made from the other, and so says nothing about it. A highlighted part does."""
+    return "highlighted" not in (group.form, other.form) and not group.members.keys().isdisjoint(other.members)
 
 
 def signs_of_no_answer(statements: Sequence[Statement], key: Key) -> dict[str, float]:

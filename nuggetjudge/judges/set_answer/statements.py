@@ -12,24 +12,28 @@ from nuggetjudge.judges.set_answer.mentions import LOWER_CASE, Mention, between,
 from nuggetjudge.judges.set_answer.outline import Entry, Passage
 from nuggetjudge.judges.set_answer.tokens import keys
 
-WITHDRAWN = frozenset({"rejected", "contrasted", "doubted", "operand", "located", "label"})
+WITHDRAWN = frozenset({"rejected", "contrasted", "doubted", "operand", "detail", "label", "source"})
 """The stances of a mention that is no answer, whatever else speaks for it."""
+_APART = WITHDRAWN | {"linked"}
 _QUOTED = re.compile(r'"[^"]{1,300}"|“[^”]{1,300}”')
 _BRACKETED = re.compile(r"(?<=[\w%.”\"]) ?\((?:[^()]|\([^()]*\)){1,300}\)")
 _FIELD = re.compile(r" [-–] |—|: | ?\| ?| ?→ ?")
 _SEPARATOR = re.compile(
     r"(?: ?[,;，、/|+•·&] ?| [-–—] (?=[^ ]+ [-–—] )| (?=(?:and|or|as well as|along with|plus) ))"
-    r"(?:(?:and|or|&|as well as|along with|plus|then|also|possibly|perhaps|maybe|probably) )*",
+    r"(?:(?:and|or|&|as well as|along with|plus|then|followed by|also|possibly|perhaps|maybe|probably) )*",
 )
-_FILLER = re.compile(r"(?i)\b(?:the|an?|either|both|only|in|then)\b|\W")
+_FILLER = re.compile(r"(?i)\b(?:the|an?|either|both(?! in)|only|in|then)\b|\W")
 _PRONOUN = re.compile(r"\W*(?:it|they|this|that|these|those|neither|none|both|he|she|its|their)\b")
 _INTRODUCES = re.compile(
-    r"\W*(?:\w+ ){0,6}(?:in|on|as|for|from|by|at|with|of|per|to|\w+ing|after)(?: the)? ", re.I
+    r"\W*(?:(?:\w+ing|based|per|as|in|on|for|from|by|at|with|of|after)\b.{0,60})", re.IGNORECASE
 )
 _END_OF_A_CONTRAST = re.compile(
     r"[:;()—]|\b(?:is|are|was|were|ha[sd]|have|but|only|while)\b|, (?!(?:and |or )?[A-Z])|$"
 )
-_REMARK = re.compile(r"\((?:it |but )?(?:does|did|is|was|not|rul|fail|excl|miss)[^()]*")
+_REMARK = re.compile(r"\((?:it |but )?(?:does|did|is|was|not|rul|fail|excl|miss|too )[^()]*")
+_TITLES = 200
+_NOT_IN_A_TITLE = re.compile(r"[,;:/|(—–]| - |\b(?:and|or|is|are|was|were|ha[sd]|have|not)\b|.{80}")
+_UNSURPASSED = re.compile(r"(?:No|Nothing|Nobody|None) [^,;]{0,80}\bthan\b")
 _VERDICT_COLUMN = re.compile(r"qualif|meet|match|includ|eligib|satisf|criteria|pass|\?", re.I)
 
 
@@ -39,9 +43,9 @@ class Statement:
         shouted = self.text.isupper() and re.search(r"\b(?:AND|THE|IS|ARE)\b", self.text)
         if shouted and len(self.text.lower()) == len(self.text):
             self.text = self.text.lower()
-        self.mentions = key.mentions(self.text)
+        self.mentions = self._with_titles(key.mentions(self.text))
         names = [(m.start, m.end) for m in self.mentions if m.part is not None or m.kinds]
-        quotes = [match.span() for match in _QUOTED.finditer(self.text)]
+        quotes = [(quote.start() + 1, quote.end() - 1) for quote in _QUOTED.finditer(self.text)]
         self._shape = covered(self.text, [*names, *quotes], "X")
         brackets = [match.span() for match in _BRACKETED.finditer(self._shape)]
         self.wording = covered(self._shape, brackets, " ")
@@ -53,13 +57,31 @@ class Statement:
             for mention in self.mentions if spans else ():
                 if shown[mention.start] == "\0":
                     mention.stance.add(stance)
+        for mention in self.mentions:
+            marked = {"rejected": "struck", "linked": "linked"}
+            mention.stance |= {s for s, markup in marked.items() if entry.shows(mention.text, markup)}
+
+    def _with_titles(self, found: list[Mention]) -> list[Mention]:
+        """Emphasis or quotes make one name of "Death on the Nile"."""
+        marked = self.entry.marked
+        for title in (*marked["italic"], *_QUOTED.findall(self.text), *marked["bold"])[:_TITLES]:
+            start = self.text.find(title)
+            inside = [m for m in found if 0 <= start <= m.start < start + len(title)]
+            unknown = all(m.part is None and not m.kinds for m in inside)
+            if len(inside) > 1 and unknown and not _NOT_IN_A_TITLE.search(title.strip('.:"”')):
+                at = found.index(inside[0])
+                found[at : at + len(inside)] = [Mention.joining(self.text, inside)]
+        return found
 
     def _stances(self) -> dict[str, list[tuple[int, int]]]:
         question, everything = self._key.question, (0, len(self.text))
         found: dict[str, list[tuple[int, int]]] = {
-            "contrasted": list(self._after(cues.CONTRASTS)),
+            "contrasted": [] if _UNSURPASSED.match(self.text) else list(self._after(cues.CONTRASTS)),
+            "source": [(m.end(), len(self.text)) for m in cues.SOURCE.finditer(self.wording)][:1],
             "cited": list(self._after(cues.CITES)),
         }
+        if len(self._key.parts) == 1:  # Where several are asked for, those that follow may count.
+            found["contrasted"] += self._after(cues.FOLLOWED)
         found |= {"rejected": [everything] * self._is_a_rejected_item(), "doubted": []}
         for start, end in self.clauses:
             clause = self.wording[start:end]
@@ -72,7 +94,9 @@ class Statement:
                 refers = _PRONOUN.match(cues.TURNS.sub("", clause, count=1).lower())
                 if not (start and self.passage.listed):
                     found["rejected"].append((0 if refers else start, end))
-            elif says(cues.DECLINES, clause, question):
+            elif says(cues.DECLINES, clause, question) or (
+                cues.ASSUMES.search(clause) and re.match(r",? but\b", self.wording[end : end + 6])
+            ):
                 found["doubted"].append((start, end))
         if self.wording.rstrip().endswith("?") and len(self.wording.split()) > 2:
             found["doubted"].append(everything)
@@ -118,17 +142,35 @@ class Statement:
 
     def fields(self) -> list[tuple[int, int]]:
         """A list item's head and its details, or a row's cells."""
+        if self.is_a_chain:
+            return [(0, len(self.text))]
         return between(_FIELD, self.wording, 0, len(self.text))
+
+    @cached_property
+    def is_a_chain(self) -> bool:
+        """It is only names, with one joint between them all, whatever that joint is."""
+        names = [m for m in self.mentions if not re.fullmatch("[a-z]", m.text)]
+        joints = {
+            re.sub(r"\b[a-z]\)", ")", self.text[before.end : after.start])
+            for before, after in pairwise(names)
+        }
+        alone = len(self.passage.entries) == 1 and not self.passage.columns
+        one_sort = len({m.shape for m in names}) == 1 or len(names) > 4
+        words = not any(m.quantity for m in names) or all(m.quantity for m in names)
+        return len(names) > 2 and len(joints) == 1 and words and (one_sort and alone)
 
     def is_a_thing(self, mention: Mention) -> bool:
         """It could be an answer: a name, a gold part, or a figure of the gold's kind."""
-        counts = (
-            mention.quantity and mention.quantity.in_words and self.text[mention.end :][:1] == " "
-        )
+        follows = self.text[mention.end : mention.end + 2]
+        counts = mention.quantity and mention.quantity.in_words and follows[:1] == " "
         if mention.part is not None or (mention.kinds & self._key.kinds and not counts):
             return True
+        if _owns(mention) and follows.strip().isalpha():
+            return False  # The owner in "Austen's Emma".
+        if mention.start == 0 and mention.words <= self._key.common:
+            return False  # A word of the question, which starts the sentence.
         lower = LOWER_CASE in self._key.shapes and not self._key.explains(mention)
-        return not mention.quantity and (mention.named or lower or mention.text in self.entry.bold)
+        return not mention.quantity and (mention.named or lower or self.entry.shows(mention.text))
 
     def pieces(self, start: int, end: int) -> list[tuple[int, int]]:
         """The stretches between commas and conjunctions."""
@@ -138,6 +180,8 @@ class Statement:
     def runs(self, among: Sequence[Mention], start: int, end: int) -> list[list[Mention]]:
         """The mentions as runs like "A, B at 5% and C". Most runs have one."""
         among = [m for m in among if start <= m.start < end]
+        if self.is_a_chain and not any(m.stance & WITHDRAWN for m in among):
+            return [[m for m in among if len(m.text) > 1 or not m.text.islower()]] * bool(among)
         runs: list[list[Mention]] = []
         last: list[Mention] | None = None
         verb_before, at = False, 0
@@ -147,9 +191,11 @@ class Statement:
                 at += 1
             found, verb = among[first:at], cues.VERB.search(self.wording, left, right)
             opens = bool(found) and self._is_blank(left, found[0].start)
-            fills = opens and self._is_blank(found[0].end, right)
-            things = [m for m in found if self.is_a_thing(m) or (fills and not m.quantity)]
-            joins = opens and things[:1] == found[:1] and not (verb and verb_before)
+            fills = opens and not verb and self._is_blank(found[0].end, right)
+            things = [m for m in found if self.is_a_thing(m) or (fills and _is_plain(m))]
+            # A figure may come before its name, as in "4% in Peru, 3% in Chad".
+            heads = [m for m in found if m in things or not (m.quantity or _owns(m))][:1]
+            joins = opens and bool(things) and things[:1] == heads and not (verb and verb_before)
             # Without a closing "and", words after a name make it a remark on the one before.
             listing = re.search(
                 r"\b(?:and|or)\b", self.wording[max(left - 5, start) : min(end, left + 400)]
@@ -158,13 +204,13 @@ class Statement:
                 listing or verb or not re.search("[a-z]{3}", self.wording[found[0].end : right])
             )
             new = self._rows(things)
-            if last is not None and joins and not (last[-1].stance ^ things[0].stance) & WITHDRAWN:
+            if last is not None and joins and not (last[-1].stance ^ things[0].stance) & _APART:
                 last += new.pop(0)
             else:
                 last = new.pop(0) if new else last if found and found[0].quantity else None
                 runs += [last] if last and things else []
             runs += new
-            if new and (verb or not opens):
+            if new and (verb or not opens or self._outranks(new[-1][0], things[0])):
                 last = new[-1]
             # "In Peru, ..." starts no list, and a verb after a name ends one.
             opening = self.wording[left : last[0].start] if last and last[0].start >= left else ""
@@ -175,18 +221,20 @@ class Statement:
         placed = {mention for run in runs for mention in run}
         return runs + [[mention] for mention in among if mention not in placed]
 
+    def _outranks(self, one: Mention, other: Mention) -> bool:
+        """Only the first is known to be of the kind that is asked for."""
+        known = [m.part is not None or bool(m.kinds & self._key.kinds) for m in (one, other)]
+        return known == [True, False]
+
     def _rows(self, things: Sequence[Mention]) -> list[list[Mention]]:
         """Things with nothing between them stand in one run."""
         rows: list[list[Mention]] = []
         for thing in things:
             before = rows[-1][-1] if rows else None
             gap = self.text[before.end : thing.start] if before else ":"
-            same_sort = before and (bool(before.quantity), before.named) == (
-                bool(thing.quantity),
-                thing.named,
-            )
             if (
-                same_sort
+                before
+                and (bool(before.quantity), before.named) == (bool(thing.quantity), thing.named)
                 and not re.search(r"[\w:—–]| - ", gap)
                 and not re.search("['’]s$", before.text)
             ):
@@ -197,3 +245,12 @@ class Statement:
 
     def _is_blank(self, start: int, end: int) -> bool:
         return not _FILLER.sub("", self.wording[start:end])
+
+
+def _owns(mention: Mention) -> bool:
+    return mention.text.endswith(("'s", "’s"))
+
+
+def _is_plain(mention: Mention) -> bool:
+    """A figure with a unit or decimals, among names, says something of one of them."""
+    return not mention.quantity or mention.text.isdigit()

@@ -9,14 +9,15 @@ from functools import cache, lru_cache
 from importlib.resources import files
 from typing import Generic, TypeVar
 
-from nuggetjudge.judges.set_answer.cues import OPENERS
+from nuggetjudge.judges.set_answer.cues import FALLS, OPENERS, RISES
 from nuggetjudge.text.names import WORD, fold
 from nuggetjudge.text.quantities import Agreement, Quantity, compare, quantities
-from nuggetjudge.text.words import STOP_WORDS
+from nuggetjudge.text.words import STOP_WORDS, stem
 
 Value = TypeVar("Value")
 _ROMAN = {"ii": "2", "iii": "3", "iv": "4", "vi": "6", "vii": "7", "viii": "8"}
 _CONTRACTION = re.compile(r"['’](?:d|m|ll|ve|re)$")
+_YES_NO = ("Yes", "No")
 _MOST_YEARS = 60
 
 
@@ -27,11 +28,13 @@ class Token:
     end: int
     capital: bool = False
     quantity: Quantity | None = None
+    letters: bool = False
+    """It is an initial or an acronym, such as WHO."""
 
     @property
     def plain(self) -> bool:
-        """A word that names nothing, however it is written."""
-        return self.key in STOP_WORDS or self.key in OPENERS
+        """A word that names nothing, even with a capital."""
+        return not self.letters and (self.key in STOP_WORDS or self.key in OPENERS)
 
 
 @lru_cache(maxsize=4096)
@@ -43,10 +46,13 @@ def tokens(text: str, each_year: bool = False) -> list[Token]:
         for word in WORD.finditer(text, at, quantity.start if quantity else len(text)):
             key = fold(_CONTRACTION.sub("", word[0]))
             before_a_word = re.match(r" [a-z\d]", text[word.end() : word.end() + 2])
-            if word[0] == "A" and (found or not before_a_word):  # As in vitamin A.
-                found.append(Token("A", *word.span(), capital=True))
+            initial = len(key) == 1 and text.startswith(".", word.end())
+            letters = word[0].isupper() and (initial or 1 < len(key) < 5) and not text.isupper()
+            if (word[0] == "A" and (found or not before_a_word)) or text.strip(". ") == "a":
+                found.append(Token("A", *word.span(), capital=True))  # As in vitamin A.
             elif key not in ("the", "a", "an"):
-                found.append(Token(_singular(key), *word.span(), word[0][0].isupper()))
+                letters = letters and key not in ("not", "and", "only", "yes", "no", "all")
+                found.append(Token(_singular(key), *word.span(), word[0][0].isupper(), None, letters))
         if quantity:
             at, capital = quantity.end, quantity.text[0].isupper() and quantity.in_words
             for one in _years(quantity) if each_year else [quantity]:
@@ -56,6 +62,17 @@ def tokens(text: str, each_year: bool = False) -> list[Token]:
 
 def keys(text: str) -> tuple[str, ...]:
     return tuple(token.key for token in tokens(text))
+
+
+def stems(text: str) -> set[str]:
+    """Of the words that carry meaning, with one for all words of each direction."""
+    found = {token.key for token in tokens(text) if not token.plain} - RISES - FALLS
+    return set(map(stem, found)) | directions(text)
+
+
+def directions(text: str) -> set[str]:
+    said = set(re.findall("[a-z]+", text.lower()))
+    return {sign for sign, words in (("+", RISES), ("-", FALLS)) if said & words}
 
 
 def _singular(key: str) -> str:
@@ -126,9 +143,9 @@ class Lexicon(Generic[Value]):
             )
             divided = len(re.findall(r"[,;](?!\d| ?\d{4})", written)) > allowed
             abbreviation = phrase.isupper() and len(phrase) < 4 and phrase.isalpha()
-            if not divided and (
-                written.isupper() or not abbreviation or written == text.strip(". ")
-            ):
+            ordinary = phrase.istitle() and all(word.plain for word in words) and not first.capital
+            cased = (written.isupper() or not abbreviation) and (not ordinary or phrase in _YES_NO)
+            if not divided and (cased or written == text.strip(". ")):
                 return value, len(words)
         return None, 0
 

@@ -27,6 +27,7 @@ _FORMS = [
         rf"{_DAY}\.?[ -](?:of\ |de\ )?{_MONTH}(?:\.?,?[ -](?:de\ )?{_YEAR}|(?!\ \d))",
         rf"{_MONTH}\.?\ (?:the\ )?{_DAY}\b(?![.,]\d\d?\d?\b|\ ?%)(?:\ ?,?\ ?{_YEAR})?",
         rf"{_MONTH}\.?,?\ (?:of\ |de\ )?{_YEAR}",
+        r"(?P<year>[12]\d{3})-(?P<month>0\d)(?<!00\d-0\d)(?![\d-])",  # 2004-05 is a season.
         rf"(?P<month>0\d|1[0-2])/{_YEAR}",
     )
 ]
