@@ -5,6 +5,7 @@ from fractions import Fraction
 from pathlib import Path
 from typing import NamedTuple
 
+CASES = Path(__file__).with_name("set_answers.txt")
 TYPES = {"set": "Set Answer", "single": "Single Answer"}
 
 
@@ -16,7 +17,7 @@ class Written(NamedTuple):
     missed: bool
 
 
-def written(path: Path = Path(__file__).with_name("set_answers.txt")) -> Iterator[Written]:
+def written(path: Path = CASES) -> Iterator[Written]:
     kind, gold = "", {}
     for line in path.read_text("utf-8").splitlines():
         first, _, rest = line.strip().replace("\\n", "\n").partition(" ")

@@ -26,7 +26,8 @@ REJECTS = _any(
 )
 TRAILS = _any(
     r"""close(?:st|ly)?|second|third|next|follow(?:s|ed)?|behind|below|under|short|lower|less|fewer
-    too \w+|lack\w*|narrowly|just|trail\w*|outside|borderline|(?<!none )others?|rest|remaining|otherwise"""
+    too \w+|lack\w*|narrowly|just|trail\w*|outside|borderline|(?<!none )others?|rest|remaining
+    otherwise"""
 )
 """Often said of what lost, and sometimes of the answer."""
 DENIES = _any(rf"{_NOT}(?! only)|no|neither")
@@ -51,7 +52,8 @@ REQUESTS = _any(
 )
 NOTHING = _any(
     r"""(?:no|none|nothing|nobody|neither|not one|not a single|zero) [^.,]{0,80}?(?:qualif\w+|meets?
-    met|match\w*|satisf\w+|fits?|fulfil\w*)|none(?! other)|there (?:is|are|was|were)(?: no|n['’]t any| zero)
+    met|match\w*|satisf\w+|fits?|fulfil\w*)|none(?! other)
+    there (?:is|are|was|were)(?: no|n['’]t any| zero)
     empty (?:set|list)|^\W*(?:no \w+|(?:0|zero|nothing|nobody|neither)\W*$)"""
 )
 CONSIDERS = _any(
@@ -60,7 +62,8 @@ CONSIDERS = _any(
 )
 HEDGES = _any(r"might|may|could|possib\w+|perhaps|maybe|plausibl\w+|either|such as|if")
 CONTRASTS = _any(
-    r"""(?:not|(?:is|was|are|were)n['’]t)(?! only| just)|neither|nor|(?<!none other )than|instead of|except|excluding|unlike|ahead of|behind
+    r"""(?:not|(?:is|was|are|were)n['’]t)(?! only| just)|neither|nor|(?<!none other )than
+    instead of|except|excluding|unlike|ahead of|behind
     compared (?:with|to)|versus|vs\.
     beat(?:s|ing)?|(?:outrank|outperform|surpass)\w+|apart from
     (?:edg|beat)\w+ out|(?:^|(?<=, ))(?:among|between|out of|of)(?= (?-i:[A-Z])| \w+(?:,| and ))"""
@@ -78,7 +81,8 @@ TURNS = re.compile(
     r"[,;]? \(?(?:but|however|while|whereas|although|though|yet|because|since|so)\b,?"
     r"|;(?! (?:and|or|the) )(?= [a-z]|[^;]{0,60} (?:is|are|was|were|d[oi]\w*|ha\w+|fail\w*) )"
     r"| and (?=(?:the|it|they|s?he) (?:[a-z]+ )?(?:\w+ed|was|were|is|are|ha[sd]) )"
-    r"|(?:, |—)(?:and )?(?=I |my |for a total |the answer |which |wh[oe]\w* |as (?:its?|they|their|the) )"
+    r"|(?:, |—)(?:and )?"
+    r"(?=I |my |for a total |the answer |which |wh[oe]\w* |as (?:its?|they|their|the) )"
 )
 """Where one clause ends and another begins."""
 VERB = re.compile(
@@ -93,7 +97,8 @@ MARKS = re.compile(
 FINAL = _any(r"final|exact answer|correction|corrected|revised")
 CONCLUDES = _any(
     r"""^\W*(?:so|in (?:summary|short|the end)|summary|results?|bottom line|overall|verdict)
-    therefore|thus|hence|conclu\w+|a total of|in total|leav(?:es|ing)|(?<=, )so|remains?|makes|making|winner"""
+    therefore|thus|hence|conclu\w+|a total of|in total|leav(?:es|ing)|(?<=, )so|remains?|makes
+    making|winner"""
 )
 QUALIFIES = _any(
     r"""qualif\w+|(?:meets?|met|meeting|satisf\w+|fits?|pass\w*|clear\w*|match\w*) (?:\w+ )?(?:all

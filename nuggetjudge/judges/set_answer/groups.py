@@ -93,7 +93,7 @@ def _runs(statement: Statement, key: Key, among: Sequence[Mention]) -> Iterator[
 
 
 def _details(run: Sequence[Mention], statement: Statement, key: Key) -> list[Mention]:
-    """Places and figures that only describe the name before them. In a list, most names have one."""
+    """Places and figures that describe the name before them. In a list, most names have one."""
     found = [
         after
         for name, after in pairwise(run)
@@ -117,7 +117,9 @@ def _in_sentence(statement: Statement, key: Key) -> Iterator[Group]:
         group
         for group in groups
         if not group.first.stance & {*WITHDRAWN, "bracketed", "cited"}
-        and any(m.part is not None or (key.is_like(m) and not key.explains(m)) for m in group.members)
+        and any(
+            m.part is not None or (key.is_like(m) and not key.explains(m)) for m in group.members
+        )
         and group.has_things
     ]
     if len(key.parts) > 1 and len(named) > 1:
@@ -232,7 +234,7 @@ def _are_rivals(group: Group, host: Group, key: Key) -> bool:
 
 
 def _with_parallel_sentences(groups: list[Group], key: Key) -> list[Group]:
-    """Sentences of one pattern, like "It is Peru. It is Chad.", are a list. So are many terse ones."""
+    """Sentences of one pattern, like "It is Peru. It is Chad.", are a list, as are terse ones."""
     patterns: dict[tuple[str, ...], list[Group]] = {}
     terse = []
     for statement, found in groupby(groups, lambda group: group.statement):

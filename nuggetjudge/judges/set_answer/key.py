@@ -9,7 +9,15 @@ from functools import lru_cache
 from nuggetjudge.judges.set_answer import cues
 from nuggetjudge.judges.set_answer.gold import gold_parts, name_of, without_brackets
 from nuggetjudge.judges.set_answer.mentions import Mention, mentions
-from nuggetjudge.judges.set_answer.tokens import Lexicon, Token, agree, directions, keys, stems, tokens
+from nuggetjudge.judges.set_answer.tokens import (
+    Lexicon,
+    Token,
+    agree,
+    directions,
+    keys,
+    stems,
+    tokens,
+)
 from nuggetjudge.records.inputs import Gold
 from nuggetjudge.text.abbreviations import is_english
 from nuggetjudge.text.names import same_name

@@ -16,6 +16,9 @@ def graded(
     """The gold parts in their order and then the extras, with the confidence in all of them."""
     assert task.gold
     key = key_for(task.gold, task.query)
+    if task.text.strip(" .\n").casefold() == task.gold.answer.strip(" .\n").casefold():
+        same = Finding(1, "the response is the gold answer, word for word")
+        return tuple(_verdict(part.claim, FOUND, MISSING, same, engine) for part in key.parts), 1
     grader = Grader(task.text, key)
     questions = [] if engine.baseline else grader.questions()
     asked = [task_for(question, task.query) for question in questions]

@@ -24,7 +24,7 @@ _MARKUP = {
 _NUMBERED = re.compile(r"(?:^|(?<=\s))\(?(\d{1,3})[.)] ")
 _VERB = re.compile(r"\b(?:is|are|was|were|ha[sd]|have|I|qualif\w+|meets?|met)\b")
 _RUNS_ON = re.compile(r"\bNo\.\0\d|(?:^|\. )[A-Z]\.\0[A-Z]|\b[A-Z]\.\0[A-Z]\.")
-_FENCE = re.compile(r"^ *```\w* *$", re.MULTILINE)
+_IGNORED = re.compile(r"^ *```\w* *$|^[* ]*Confidence[* ]*:.*$", re.MULTILINE)
 _REWRITTEN = {
     re.compile(r"\$?\\[dt]?frac\{(\d+)\}\{(\d+)\}\$?"): r"\1/\2",
     re.compile(r"(?<=[a-z])_(?=[A-Z])"): " / ",
@@ -82,7 +82,7 @@ class Passage:
 def outline(response: str) -> list[Passage]:
     if "\\boxed{" in response or "</answer>" in response:  # These leave no doubt.
         response = marked_answer(response) or response
-    text = visible(_FENCE.sub("", dedent(response)))
+    text = visible(_IGNORED.sub("", dedent(response)))
     lines = split_sources(lines_of(text))[0] or [Line(0, text.strip(), "text", 0)]
     sources = Sources(text, [], (), ())
     reader = _Reader()

@@ -192,7 +192,9 @@ def _compare(alike: Sequence[Group], groups: Sequence[Group], key: Key) -> None:
 
 def _overlap(group: Group, other: Group) -> bool:
     """One is made from the other, and so says nothing about it. A highlighted part does."""
-    return "highlighted" not in (group.form, other.form) and not group.members.keys().isdisjoint(other.members)
+    return "highlighted" not in (group.form, other.form) and not group.members.keys().isdisjoint(
+        other.members
+    )
 
 
 def signs_of_no_answer(statements: Sequence[Statement], key: Key) -> dict[str, float]:

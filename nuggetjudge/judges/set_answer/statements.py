@@ -20,7 +20,8 @@ _BRACKETED = re.compile(r"(?<=[\w%.”\"]) ?\((?:[^()]|\([^()]*\)){1,300}\)")
 _FIELD = re.compile(r" [-–] |—|: | ?\| ?| ?→ ?")
 _SEPARATOR = re.compile(
     r"(?: ?[,;，、/|+•·&] ?| [-–—] (?=[^ ]+ [-–—] )| (?=(?:and|or|as well as|along with|plus) ))"
-    r"(?:(?:and|or|&|as well as|along with|plus|then|followed by|also|possibly|perhaps|maybe|probably) )*",
+    r"(?:(?:and|or|&|as well as|along with|plus|then|followed by|also"
+    r"|possibly|perhaps|maybe|probably) )*",
 )
 _FILLER = re.compile(r"(?i)\b(?:the|an?|either|both(?! in)|only|in|then)\b|\W")
 _PRONOUN = re.compile(r"\W*(?:it|they|this|that|these|those|neither|none|both|he|she|its|their)\b")
@@ -59,7 +60,9 @@ class Statement:
                     mention.stance.add(stance)
         for mention in self.mentions:
             marked = {"rejected": "struck", "linked": "linked"}
-            mention.stance |= {s for s, markup in marked.items() if entry.shows(mention.text, markup)}
+            mention.stance |= {
+                s for s, markup in marked.items() if entry.shows(mention.text, markup)
+            }
 
     def _with_titles(self, found: list[Mention]) -> list[Mention]:
         """Emphasis or quotes make one name of "Death on the Nile"."""
@@ -76,7 +79,9 @@ class Statement:
     def _stances(self) -> dict[str, list[tuple[int, int]]]:
         question, everything = self._key.question, (0, len(self.text))
         found: dict[str, list[tuple[int, int]]] = {
-            "contrasted": [] if _UNSURPASSED.match(self.text) else list(self._after(cues.CONTRASTS)),
+            "contrasted": []
+            if _UNSURPASSED.match(self.text)
+            else list(self._after(cues.CONTRASTS)),
             "source": [(m.end(), len(self.text)) for m in cues.SOURCE.finditer(self.wording)][:1],
             "cited": list(self._after(cues.CITES)),
         }
@@ -192,7 +197,8 @@ class Statement:
             found, verb = among[first:at], cues.VERB.search(self.wording, left, right)
             opens = bool(found) and self._is_blank(left, found[0].start)
             fills = opens and not verb and self._is_blank(found[0].end, right)
-            things = [m for m in found if self.is_a_thing(m) or (fills and _is_plain(m))]
+            things = [m for m in found if self.is_a_thing(m) or (fills and not m.quantity)]
+            things = things or [m for m in found if self._is_a_listed_number(m)]
             # A figure may come before its name, as in "4% in Peru, 3% in Chad".
             heads = [m for m in found if m in things or not (m.quantity or _owns(m))][:1]
             joins = opens and bool(things) and things[:1] == heads and not (verb and verb_before)
@@ -220,6 +226,14 @@ class Statement:
             verb_before |= bool(verb)
         placed = {mention for run in runs for mention in run}
         return runs + [[mention] for mention in among if mention not in placed]
+
+    def _is_a_listed_number(self, mention: Mention) -> bool:
+        """A whole number that stands in a list as the names do."""
+        before = self.wording[max(mention.start - 9, 0) : mention.start]
+        after = self.wording[mention.end : mention.end + 12]
+        ends = re.match(r"[,;]| and |\.?$", after) or cues.VERB.match(after, 1)
+        starts = re.search(r"(?:^|[,;] |\b(?:and|are) |Answer: )$", before, re.IGNORECASE)
+        return mention.text.isdigit() and bool(starts and ends)
 
     def _outranks(self, one: Mention, other: Mention) -> bool:
         """Only the first is known to be of the kind that is asked for."""
@@ -249,8 +263,3 @@ class Statement:
 
 def _owns(mention: Mention) -> bool:
     return mention.text.endswith(("'s", "’s"))
-
-
-def _is_plain(mention: Mention) -> bool:
-    """A figure with a unit or decimals, among names, says something of one of them."""
-    return not mention.quantity or mention.text.isdigit()

@@ -52,7 +52,9 @@ def tokens(text: str, each_year: bool = False) -> list[Token]:
                 found.append(Token("A", *word.span(), capital=True))  # As in vitamin A.
             elif key not in ("the", "a", "an"):
                 letters = letters and key not in ("not", "and", "only", "yes", "no", "all")
-                found.append(Token(_singular(key), *word.span(), word[0][0].isupper(), None, letters))
+                found.append(
+                    Token(_singular(key), *word.span(), word[0][0].isupper(), None, letters)
+                )
         if quantity:
             at, capital = quantity.end, quantity.text[0].isupper() and quantity.in_words
             for one in _years(quantity) if each_year else [quantity]:
