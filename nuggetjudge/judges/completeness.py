@@ -2,7 +2,7 @@
 
 import re
 from collections import Counter
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import replace
 from functools import lru_cache
 from itertools import pairwise
@@ -19,7 +19,7 @@ from nuggetjudge.judges.base import (
     no_answer,
     strict,
 )
-from nuggetjudge.judges.faithfulness import NO_CLAIMS
+from nuggetjudge.judges.faithfulness import NO_CLAIMS, share
 from nuggetjudge.judges.grounding import GroundingJudge, declines
 from nuggetjudge.judges.survey import survey
 from nuggetjudge.records.base import digest
@@ -27,6 +27,7 @@ from nuggetjudge.records.display import Faults
 from nuggetjudge.records.errors import Warnings, some
 from nuggetjudge.records.inputs import Answer, Inputs, dialogue
 from nuggetjudge.records.judgment import CONTRADICTED, RULE, Judgment, content_hash
+from nuggetjudge.records.summary import Mean
 from nuggetjudge.text.claims import is_refusal
 from nuggetjudge.text.criteria import as_statement
 from nuggetjudge.text.facts import is_short_answer, split_facts
@@ -177,6 +178,10 @@ class CorrectnessJudge(ReferenceJudge, GroundingJudge):
         if reference := answer.reference_at(index):
             return Case(blank, reference)
         return Case(blank.unjudged("unavailable", NO_REFERENCE))
+
+    def warn(self, means: Mapping[str, Mapping[str, Mean]], warnings: Warnings) -> None:
+        if any(share(found, "decline_rate") for found in means.values()):
+            warnings.add(f"{self.name}: answers that decline are left out of its mean.", minor=True)
 
     def ask(self, cases: Sequence[Case]) -> Rounds:
         """Without an LLM, a reference such as "Paris" is read after its question.

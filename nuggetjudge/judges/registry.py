@@ -92,7 +92,8 @@ def load_judges(
 
 def with_rubric(judge: Judge, rubric: Rubric) -> Judge:
     """A rubric that does not say what it asks asks what the one that it replaces did."""
-    if rubric.relation is None and rubric.name == judge.rubric.name:
+    # A baseline reads no instructions, and so takes a rubric of any name for its labels.
+    if rubric.relation is None and (rubric.name == judge.rubric.name or judge.engine.baseline):
         rubric = rubric.model_copy(update={"relation": judge.rubric.relation})
     if judge.name in JUDGES:
         return type(judge)(rubric, judge.engine)
