@@ -40,6 +40,8 @@ def target(row: dict) -> Triple:
 def example(row: dict) -> Example:
     # The collection serves as the topic, so that choices are made on collections held out whole.
     measured = features(row["reading"], row["family"] == "multilingual")
+    if row["relation"] == "support":  # Too few cited sentences are terse to learn from.
+        measured = {name: v for name, v in measured.items() if not name.startswith("terse.")}
     return Example(row["source"], measured, target(row), generated=row["source"] == "twists")
 
 
@@ -54,7 +56,7 @@ def kappa(rows: Sequence[dict], head: Head) -> float:
 
 
 def fit(rows: Sequence[dict], relation: str) -> Heads:
-    rows = [row for row in rows if belongs(row, relation)]
+    rows = [row | {"relation": relation} for row in rows if belongs(row, relation)]
     heads = Heads(fitted_to={}, heads=cross_fit([*map(example, rows)]))
     collections = defaultdict(list)
     for row in rows:

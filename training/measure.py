@@ -3,7 +3,8 @@
 import argparse
 import json
 import random
-from dataclasses import asdict
+from collections import Counter, defaultdict
+from dataclasses import asdict, replace
 from functools import lru_cache
 from pathlib import Path
 
@@ -38,6 +39,7 @@ SAMPLES = {
 """ArgKP, BEGIN and SummEdits are kept out of training whole, to choose the design on."""
 TWISTS = {"english": 0.3, "multilingual": 0.12}
 """Fresh examples by rule, as a share of those trained on."""
+COMPOUNDS = {"english": 240, "multilingual": 90}
 
 
 def sample(name: str, size: int, trained: list[Pair]) -> list[Pair]:
@@ -58,6 +60,24 @@ def sample(name: str, size: int, trained: list[Pair]) -> list[Pair]:
     return sorted(pairs[:size], key=lambda pair: pair.text)
 
 
+def compounds(pairs: list[Pair], size: int) -> list[Pair]:
+    """Two short nuggets as one. An answer that has just one of them has a part of it."""
+    chance, by_answer = random.Random(SEED), defaultdict(list)
+    for pair in pairs:
+        if pair.label != "partial" and len(pair.claim.split()) <= 5:
+            by_answer[pair.text].append(pair)
+    wanted, made = Counter(dict.fromkeys(("none", "partial", "full"), size // 3)), []
+    for nuggets in chance.sample([*by_answer.values()], len(by_answer)):
+        if len(nuggets) > 1:
+            first, second = chance.sample(nuggets, 2)
+            label = first.label if first.label == second.label else "partial"
+            if wanted[label] > 0:
+                wanted[label] -= 1
+                claim = f"{first.claim.rstrip('.')} and {second.claim}"
+                made.append(replace(first, source="twists", claim=claim, label=label))
+    return made
+
+
 def measure(out: Path) -> None:
     """It goes on from the last line written."""
     family = out.name.partition(".")[0]
@@ -68,6 +88,7 @@ def measure(out: Path) -> None:
         pair for pair in trained_pairs(out.with_name("english.json")) if pair.source != "twists"
     ]
     pairs += twisted(real, SEED, TWISTS[family])
+    pairs += compounds(sample("nuggets-2024", 10_000, trained), COMPOUNDS[family])
     done = len(out.read_bytes().splitlines()) if out.exists() else 0
     source = lru_cache(maxsize=1)(lambda text, language: Source(text, models, language))
     with out.open("a", buffering=1) as lines:

@@ -127,6 +127,11 @@ def test_a_compound_claim_is_partial_and_names_what_is_missing():
     assert supported(claim, apart).label == "full"
 
 
+def test_a_short_claim_may_be_compound_too():
+    claim, text = "Owls eat mice and frogs", "Owls eat mice."
+    assert one(claim, text).judgments[0].label == supported(claim, text).label == "partial"
+
+
 def test_contradicted_is_told_from_unsupported():
     claim = "The museum is open on Mondays."
     assert "contradicted" in supported(claim, "The museum is closed on Mondays.").flags
@@ -142,6 +147,26 @@ def test_pronouns_and_table_rows_make_sense():
     )
     assert supported("Osk was founded in 1790.", table).label == "full"
     assert supported("Norvik was founded in 1790.", table).label != "full"
+
+
+def test_the_numbers_of_a_list_are_no_quantities():
+    steps = "Steps:\n1. Unplug the modem\n2. Restart the router\n3. Wait"
+    assert one("Restart the router", steps).value("nugget_all") == 1
+    assert supported("4. Restart the router.", "Unplug it. Then restart the router.").value == 1
+
+
+def test_a_wrapped_sentence_is_read_whole():
+    sentence = "After a long dispute with the city council, the harbour\nwas closed in 1987."
+    judgment = supported("The harbour closed in 1987.", f"Boats are slow.\n{sentence} Gulls stay.")
+    assert (judgment.label, judgment.evidence) == ("full", sentence)
+
+
+@pytest.mark.parametrize(("reply", "credit"), [("Yes.", 1), ("No.", 0), ("Great question!", 0)])
+def test_a_reply_is_read_with_its_question(reply, credit):
+    fact = "The warranty covers water damage to laptops that were bought in the shop"
+    query = "Does the warranty cover water damage to laptops that were bought in the shop?"
+    result = score({"t": reply}, nuggets={"qid": "t", "query": query, "nuggets": [fact]})
+    assert result.value("nugget_all") == credit
 
 
 def test_other_languages_are_judged_by_the_multilingual_model():

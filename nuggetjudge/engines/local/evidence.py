@@ -1,8 +1,8 @@
 """Match a claim's words with a text's sentences, and choose the few that bear on it."""
 
 import re
-from collections.abc import Sequence
-from dataclasses import dataclass
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, replace
 from functools import cached_property
 
 import numpy as np
@@ -19,7 +19,9 @@ _TERSE_WORDS = 8
 _SHORTLIST, _TRANSLATED_SHORTLIST, _MOST_PIECES = 16, 400, 10
 _LEAST_GAIN = 0.02
 _TABLE_RULE = re.compile(r"\|?[\s:|]*-[\s:|-]*")
-_LIST_ITEM = re.compile(r"(?:[-*•+]|\d+[.)])\s")
+_LIST_MARKER = re.compile(r"\s*(?:[-*•+]|\d{1,2}[.)])\s+(?=\S)")
+_DAY_FIRST = re.compile(r"\s*\d+\. \w+\.? \d{4}\b")
+_WRAPPED_CHARACTERS = 40
 _REFERS_BACK = re.compile(r"\W*(?:he|she|it|they|his|her|its|their|this|these|yes|no)\b", re.I)
 _REPLY = re.compile(r"\W*(?:that|this|it|yes|no|not|false|wrong|i|we)\b", re.I)
 _JSON = re.compile(r'\[?\{"')
@@ -43,7 +45,7 @@ def split(text: str) -> list[Piece]:
     pieces: list[Piece] = []
     header: list[str] = []
     lead_in = None
-    lines = [line.strip() for line in text.splitlines() if line.strip()]
+    lines = _lines(text)
     for line, following in zip(lines, [*lines[1:], ""], strict=False):
         if "|" in line and "|" in following and _TABLE_RULE.fullmatch(following):
             header = _cells(line)
@@ -56,21 +58,58 @@ def split(text: str) -> list[Piece]:
             pieces += [Piece(field, _plain(field)) for field in _fields(line)]
         else:
             header = []
-            lead_in = lead_in if _LIST_ITEM.match(line) else None
-            _add_sentences(pieces, line, lead_in)
+            item = without_marker(line)
+            lead_in = lead_in if item != line else None
+            _add_sentences(pieces, item, lead_in)
+            if item != line and pieces and pieces[-1].text[-1].isalnum():
+                # Or the next item would read as the rest of this one.
+                pieces[-1] = replace(pieces[-1], text=f"{pieces[-1].text}.")
             if pieces and line.rstrip("*").endswith(":") and lead_in is None:
                 lead_in = len(pieces) - 1
     return pieces or [Piece("", "")]
 
 
+def _lines(text: str) -> list[str]:
+    """A sentence that was wrapped, as in a PDF or an email, stays one line."""
+    lines: list[list[str]] = []
+    before = ""
+    for line in text.splitlines(keepends=True):
+        unfinished = len(before) >= _WRAPPED_CHARACTERS and (
+            before[-1].isalnum() or before[-1] == ","
+        )
+        before = line.strip()
+        if unfinished and before[:1].islower() and "|" not in before:
+            lines[-1].append(line)
+        elif before:
+            lines.append([line])
+    return ["".join(parts).strip() for parts in lines]
+
+
+def without_marker(line: str) -> str:
+    """A list's numbers are no quantities. The day in "4. Juli 1776" is one."""
+    marker = _LIST_MARKER.match(line)
+    if not marker or ("." in marker[0] and _DAY_FIRST.match(line)):
+        return line
+    return line[marker.end() :]
+
+
 def _add_sentences(pieces: list[Piece], line: str, lead_in: int | None) -> None:
     for part in windows(line, _LINE_CHARACTERS, overlap=0):
-        for sentence in sentencex.segment("en", part):
+        for sentence in _sentences(part):
             for number, stretch in enumerate(windows(sentence.strip(), _PIECE_CHARACTERS, 0)):
                 if any(map(str.isalnum, plain := _plain(stretch))):
                     follows = pieces and (number or _REFERS_BACK.match(plain))
                     needs = len(pieces) - 1 if follows else lead_in
                     pieces.append(Piece(stretch.strip(), plain, needs))
+
+
+def _sentences(line: str) -> Iterator[str]:
+    """Each as it stands, with any line break inside it."""
+    flat, end = re.sub(r"\s", " ", line), 0
+    for sentence in filter(None, map(str.strip, sentencex.segment("en", flat))):
+        start = flat.find(sentence, end)
+        end = max(end, start + len(sentence)) if start >= 0 else end
+        yield line[start:end] if start >= 0 else sentence
 
 
 def _fields(line: str) -> list[str]:

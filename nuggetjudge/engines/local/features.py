@@ -27,8 +27,9 @@ def features(reading: Reading, multilingual: bool) -> dict[str, float]:
     }
     values |= {name: credible * reading.overlap[name] for name in _OVERLAP}
     values |= {name: reading.overlap[name] for name in ("meaning.missing", "claim.length")}
-    # People ask less of a nugget of a few words, and seldom call it partial.
-    terse = min(max((_LONG_WORDS - reading.words) / (_LONG_WORDS - _TERSE_WORDS), 0), 1)
+    # People ask less of a nugget of a few words, and seldom call it partial unless it has parts.
+    brevity = min(max((_LONG_WORDS - reading.words) / (_LONG_WORDS - _TERSE_WORDS), 0), 1)
+    terse = 0 if reading.compound else brevity
     shared = dict(values)
     values |= {f"terse.{name}": terse * value for name, value in shared.items()}
     if multilingual:

@@ -5,7 +5,8 @@ from typing import NamedTuple
 
 from nuggetjudge.engines.local.evidence import size
 
-_TERSE_WORDS, _QUESTION_CHARACTERS, _CONTEXT_CHARACTERS = 10, 160, 140
+_TERSE_WORDS, _REPLY_WORDS = 10, 5
+_QUESTION_CHARACTERS, _CONTEXT_CHARACTERS = 160, 140
 _REFERS_BACK = re.compile(
     r"(?:\S+\s+){0,3}?\W*(?:he|she|it|they|his|her|its|their|this|these|er|sie|es|il|elle|ella)\b",
     re.IGNORECASE,
@@ -20,11 +21,12 @@ class Prompt(NamedTuple):
 
 
 def prompt(evidence: str, claim: str, question: str = "", context: str = "") -> Prompt:
-    """Only a terse claim gets the question, and only one that refers back gets its context."""
-    if question.strip() and size(claim) <= _TERSE_WORDS:
+    """Only a terse claim or reply gets the question. Only a claim that needs it gets context."""
+    if question.strip() and (size(claim) <= _TERSE_WORDS or size(evidence) <= _REPLY_WORDS):
         asked = " ".join(question[-_QUESTION_CHARACTERS:].split()).rstrip("?.")
         evidence = f"Q: {asked}? A: {evidence}"
-    if not (_REFERS_BACK.match(claim) or size(claim) <= 3 or claim.startswith("|")):
+    completes = size(claim) <= _REPLY_WORDS and context.rstrip().endswith((":", "?"))
+    if not (_REFERS_BACK.match(claim) or completes or claim.startswith("|")):
         context = ""
     if len(context) > _CONTEXT_CHARACTERS:
         context = context[:_CONTEXT_CHARACTERS].rpartition(" ")[0]

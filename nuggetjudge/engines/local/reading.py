@@ -7,7 +7,7 @@ from functools import cached_property
 import numpy as np
 from scipy.special import softmax
 
-from nuggetjudge.engines.local.evidence import Alignment, Passage, size
+from nuggetjudge.engines.local.evidence import Alignment, Passage, size, without_marker
 from nuggetjudge.engines.local.family import Models
 from nuggetjudge.engines.local.prompt import prompt
 from nuggetjudge.text.quantities import Agreement, Check, Quantity, check, quantities, restate
@@ -16,6 +16,7 @@ _CLAUSE_END = re.compile(
     r"[,;:]\s(?:(?:and|but|while)\s)?|[，；、。]|\s[-–—]\s|[—()]|(?<=[a-z][.!?])\s"
     r"|\s(?:and|but|while|whereas|which|because|although|as well as|und|et|y)\s"
 )
+_JOINT = re.compile(r"\w (?:and|but|as well as|und|et|y|и|और) \w|[^\W\d][,;] |[，；、]")
 _LACKING = 0.62
 """A clause whose words match less than this is taken to be missing."""
 
@@ -27,6 +28,8 @@ class Reading:
     overlap: dict[str, float]
     words: int
     """The claim's length."""
+    compound: bool
+    """It joins several things, so a text may have a part of it."""
     evidence: str
     unsupported: tuple[str, ...]
     """The pieces of the claim that are likeliest to be missing, if any is."""
@@ -50,6 +53,7 @@ class Source:
         return Alignment(claim, self.passage, translated=language != self.language)
 
     def read(self, claim: str, language: str, question: str = "", context: str = "") -> Reading:
+        claim = without_marker(claim)
         alignment = self.align(claim, language)
         evidence = alignment.premise()
         claimed = [q for q in quantities(claim, language) if not q.in_words or q.value > 2]
@@ -61,6 +65,7 @@ class Source:
             tuple(softmax(logits).tolist()),
             _overlap(alignment, checks),
             size(alignment.claim),
+            bool(_JOINT.search(claim)),
             self.passage.pieces[alignment.chosen[0]].quote,
             self._lacking(claim, alignment, checks),
         )
