@@ -15,8 +15,7 @@ from nuggetjudge.engines.local import weights
 from nuggetjudge.engines.local.embeddings import Embedder
 from nuggetjudge.engines.local.evidence import Alignment, Passage
 from nuggetjudge.engines.local.family import load_models
-from nuggetjudge.engines.local.models import token_ids
-from nuggetjudge.engines.local.prompt import prompt
+from nuggetjudge.engines.local.prompt import meanings, premise
 from training.corpora import Pair, usable
 from training.twists import Twister
 
@@ -80,7 +79,8 @@ def write(pairs: list[Pair], model: weights.Model, path: Path) -> None:
     tokenizer.no_padding()
     examples = []
     for pair in pairs:
-        ids = token_ids(tokenizer, *prompt(pair.text, pair.claim, pair.query, pair.context))
+        claim = meanings(pair.claim, pair.context)[0]
+        ids = tokenizer.encode(premise(pair.text, claim, pair.query), claim).ids
         if len(ids) <= _MOST_TOKENS:
             examples.append(vars(pair) | {"ids": ids})
     path.write_text(json.dumps({"model": str(folder), "examples": examples}))

@@ -149,6 +149,26 @@ def test_pronouns_and_table_rows_make_sense():
     assert supported("Norvik was founded in 1790.", table).label != "full"
 
 
+PLANS = "The Basic plan costs $10 a month. The Pro plan costs $45 a month and has phone support."
+MUSEUM = "The museum opened in 1990. It is closed on Mondays."
+
+
+@pytest.mark.parametrize(
+    ("passage", "before", "claim", "backed"),
+    [
+        (MUSEUM, "The museum opened in 1990.", "It has a rooftop cafe.", False),
+        (MUSEUM, "The museum opened in 1990.", "It is open on Mondays.", False),
+        (MUSEUM, "The museum was built by Romans.", "It is closed on Mondays.", True),
+        (MUSEUM, "The museum opened in 1990 and has:", "A rooftop cafe", False),
+        (PLANS, "The Pro plan has phone support.", "It costs $10 a month.", False),
+        (PLANS, "The Pro plan has phone support.", "It costs $45 a month.", True),
+        ("Charles Babbage built the engine.", "Ada met Charles Babbage.", "He built it.", True),
+    ],
+)
+def test_the_sentence_before_lends_a_name_and_not_its_truth(passage, before, claim, backed):
+    assert (supported(claim, passage, [before]).label == "full") == backed
+
+
 def test_the_numbers_of_a_list_are_no_quantities():
     steps = "Steps:\n1. Unplug the modem\n2. Restart the router\n3. Wait"
     assert one("Restart the router", steps).value("nugget_all") == 1

@@ -91,13 +91,6 @@ def apply(dense: tuple[Array, Array], vector: Array) -> Array:
     return result
 
 
-def token_ids(tokenizer: Tokenizer, premise: str, claim: str, context: str) -> list[int]:
-    ids: list[int] = tokenizer.encode(premise, claim).ids
-    if context:
-        ids += [*tokenizer.encode(context, add_special_tokens=False).ids, ids[-1]]
-    return ids[:MAX_TOKENS]
-
-
 class Deberta(_Encoder):
     """DeBERTa-v3. An adapter's low-rank updates are merged in, and its classifier goes on top."""
 
@@ -111,8 +104,8 @@ class Deberta(_Encoder):
         )
         self._buckets = _distance_buckets(self.config["position_buckets"])
 
-    def logits(self, premise: str, claim: str, context: str = "") -> Array:
-        ids = token_ids(self.tokenizer, premise, claim, context)
+    def logits(self, premise: str, claim: str) -> Array:
+        ids = self.tokenizer.encode(premise, claim).ids
         buckets = self._buckets[: len(ids), : len(ids)]
         start, end = int(buckets[0, -1]), int(buckets[-1, 0]) + 1
         heads = (self.config["num_attention_heads"], 1, 1)

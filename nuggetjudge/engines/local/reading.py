@@ -9,7 +9,7 @@ from scipy.special import softmax
 
 from nuggetjudge.engines.local.evidence import Alignment, Passage, size, without_marker
 from nuggetjudge.engines.local.family import Models
-from nuggetjudge.engines.local.prompt import prompt
+from nuggetjudge.engines.local.prompt import meanings, premise
 from nuggetjudge.text.quantities import Agreement, Check, Quantity, check, quantities, restate
 
 _CLAUSE_END = re.compile(
@@ -53,13 +53,20 @@ class Source:
         return Alignment(claim, self.passage, translated=language != self.language)
 
     def read(self, claim: str, language: str, question: str = "", context: str = "") -> Reading:
-        claim = without_marker(claim)
-        alignment = self.align(claim, language)
+        claim, readings = without_marker(claim), []
+        for meant in meanings(claim, context):
+            readings.append(self._read(claim, meant, language, question))
+            if readings[-1].chances[0] > 0.5:
+                break
+        return max(readings, key=lambda reading: reading.chances[0])
+
+    def _read(self, claim: str, meant: str, language: str, question: str) -> Reading:
+        alignment = self.align(meant, language)
         evidence = alignment.premise()
         claimed = [q for q in quantities(claim, language) if not q.in_words or q.value > 2]
         checks = check(claimed, quantities(evidence, self.language)) if claimed else []
         logits = self.models.entailment.logits(
-            *prompt(evidence, alignment.claim, question, context)
+            premise(evidence, alignment.claim, question), alignment.claim
         )
         return Reading(
             tuple(softmax(logits).tolist()),
