@@ -20,7 +20,8 @@ if [ ! -f "$weights" ]; then
 fi
 
 port=$($python -c 'import socket; s = socket.socket(); s.bind(("127.0.0.1", 0)); print(s.getsockname()[1])')
-llama-server -m "$weights" --host 127.0.0.1 --port "$port" -t 2 -c 4096 --jinja >.build/server.log 2>&1 &
+llama-server -m "$weights" --host 127.0.0.1 --port "$port" -t "${LLAMA_THREADS:-2}" -c 4096 --jinja \
+  >.build/server.log 2>&1 &
 trap 'kill $!' EXIT
 curl --silent --fail --retry 60 --retry-delay 1 --retry-all-errors "http://127.0.0.1:$port/health" >/dev/null
 LLAMA_API_BASE=http://127.0.0.1:$port/v1 "$@"

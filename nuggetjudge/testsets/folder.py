@@ -92,7 +92,7 @@ def _gold(question: Question) -> Fields:
 
 
 def _nuggets(question: Question) -> Fields:
-    """A short answer means nothing alone, so its one nugget is the question with the answer."""
+    """One for each part. With the question in its text, a nugget would reward repeating that."""
     nuggets: list[Fields] = [
         {
             "id": f"n-{digest(fact.text, 8)}",
@@ -103,12 +103,6 @@ def _nuggets(question: Question) -> Fields:
         }
         for fact in question.answer
     ]
-    if RECIPES[question.kind].answer_type:
-        answers = [{"answer": fact.text} for fact in question.answer]
-        nugget: Fields = {"id": "answer", "text": question.text, "importance": "vital"}
-        nuggets = [
-            nugget | {"answers": answers, "aggregator_type": "AND", "docids": question.docids}
-        ]
     return {"qid": question.id, "query": question.text, "nuggets": nuggets}
 
 

@@ -47,14 +47,15 @@ def test_a_folder_becomes_a_test_set_that_score_reads(llm, server):
 
     runs = [{"run_id": "right", "qid": q.id, "answer": right(q)} for q in made.questions]
     runs += [{"run_id": "wrong", "qid": q.id, "answer": "Bergen"} for q in made.questions]
+    runs += [{"run_id": "echo", "qid": q.id, "answer": q.text} for q in made.questions]
     given = files("topics", "gold", "nuggets", "passages", "qrels")
-    result = score(runs, model="lexical", **given)
+    result = score(runs, model="lexical", out="results", **given)
     for run, labels in (("right", {"found"}), ("wrong", {"missing", "extra"})):
         assert {
             j.label for j in result.judgments if j.run == run and j.judge == "set_answer"
         } <= labels
-    long = {(j.run, j.label) for j in result.judgments if j.topic == by_kind["long_form"].id}
-    assert {("right", "full"), ("wrong", "none")} <= long
+    nugget_scores = {run: result.value("nugget_all", run=run) for run in ("right", "wrong", "echo")}
+    assert nugget_scores == {"right": 1, "wrong": 0, "echo": 0}
     ranked = {q.id: dict.fromkeys(q.docids, 1.0) for q in made.questions if q.docids}
     assert len(Path("set/qrels.tsv").read_text().splitlines()) == 1 + sum(map(len, ranked.values()))
 
