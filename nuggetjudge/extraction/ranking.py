@@ -15,9 +15,10 @@ from nuggetjudge.text.likeness import share_within, term_set
 
 Array = NDArray[np.floating]
 _MOST_EMBEDDED, _MOST_RERANKED = 800, 200
-_ON_TOPIC, _ON_TOPIC_SECTION, _SHARE_OF_BEST = 0.12, 0.3, 0.62
-"""Cosines with the query: the least for a statement, and for the best one of its section, which
-must also reach a share of the best of all."""
+_ON_TOPIC, _ON_TOPIC_SECTION = 0.12, 0.3
+"""Cosines with the query: the least for a statement, and for the best one of its section."""
+_SHARE_OF_BEST, _FULL_LIST = 0.62, 20
+"""Sections below this share of the best cosine must not pad a list that is not full."""
 _AGREES, _REPEATS = 0.55, 0.85
 """Cosines between statements."""
 
@@ -73,8 +74,11 @@ def _distinct(material: Material) -> list[Statement]:
 
 
 def _on_topic(found: Sequence[Statement], cosines: Array) -> list[int]:
-    least = max(_ON_TOPIC_SECTION, _SHARE_OF_BEST * cosines.max())
-    passes = (cosines >= _ON_TOPIC) & (_best_in_section(found, cosines) >= least)
+    sections = _best_in_section(found, cosines)
+    passes = (cosines >= _ON_TOPIC) & (sections >= _ON_TOPIC_SECTION)
+    close = passes & (sections >= _SHARE_OF_BEST * cosines.max())
+    if close.sum() < _FULL_LIST:
+        passes = close
     return [int(i) for i in np.argsort(-cosines, kind="stable") if passes[i]][:_MOST_RERANKED]
 
 
