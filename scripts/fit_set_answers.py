@@ -49,7 +49,8 @@ PRIORS = {
         considers -1.5, working -1, hedges -.5, requests -1, bracketed -1, cited -1.5,
         form.detail -1.5, introduces -1, none.marked declines 6, none.no sign -4,
         none.marked nothing 4, none.opening declines 2.5, none.closing declines 2.5,
-        none.declines .5, opposed -1.5, linked -1, after a decline -1.5, ordinary word -1""",
+        none.declines .5, corrects 2.5, none.opening nothing 3,
+        opposed -1.5, linked -1, after a decline -1.5, ordinary word -1""",
     "candidate": """odds 1, chosen 2, none -1, further guess 5, announced 4, behind -.5, asked -1,
         rival -4, bracketed -.5, rejected elsewhere -.5, alike.holds the best -1,
         alike.best is marked -1, alike.trails -.5, alike.denies -.5, alike.aside -.5,
@@ -110,13 +111,13 @@ def labelled(
     )
 
 
-def long_answers(files: Iterable[Path]) -> Iterator[Example]:
+def long_answers(files: Sequence[Path]) -> Iterator[Example]:
     folder = obtain(DeepSearchQA.data, cache_root(None), Warnings())
     golds = read_gold("deepsearchqa", cache_root(None), Warnings())
     for path in (folder / FILE, *files):
         for row in map(json.loads, path.read_text().splitlines()):
             if str(row["id"]) not in SET_ASIDE:
-                yield labelled(row, golds[str(row["id"])])
+                yield labelled(row, golds[str(row["id"])], weight=1 if path in files else 2)
     for row in examples(each=8):
         gold = Gold(question=row["problem"], answer=row["gold"], answer_type=row["answer_type"])
         yield labelled(row, gold, weight=0.4, generated=True)

@@ -58,6 +58,7 @@ def test_two_notations(agreement):
         ("They won 3-1 in 2004, and 7 may leave", ["3", "1", "2004", "7"]),
         ("In 1990, 2000 and 2010", ["1990", "2000", "2010"]),
         ("Rows 4,5,6 cost about $1,200.50 each.", ["4", "5", "6", "about $1,200.50"]),
+        ("1998 — 46,800", ["1998", "46,800"]),
         ("a $5 day pass, 8 - 2", ["$5", "8", "2"]),
         ("On 2 May 1990 5 men came", ["2 May 1990", "5"]),
     ],
@@ -68,6 +69,7 @@ def test_what_is_a_quantity(text, found):
 
 def test_the_language_decides_what_a_comma_means():
     assert one("1,250").value == one("1.250", "de").value == 1250
+    assert one("7.310.000 Euro", "de").value == 7_310_000
     assert one("1,25 Millionen Euro", "de").value == one("€1.25m").value
     assert one("quatre-vingt-dix", "fr").value == 90
 

@@ -157,12 +157,13 @@ class Response:
             return score(weights["group"], blind)
 
         floor = min((firmness(candidate.group) for candidate in found), default=np.inf) - _MARGIN
+        counted = self.alike | {candidate.mention.key for candidate in found}
         rivals = {
             mention.key: Candidate(mention, group, chance=_CROWDED)
             for group in self.groups
-            if group.has_things and firmness(group) >= floor
+            if _could_be_guesses(group) and firmness(group) >= floor
             for mention in group.members
-            if mention.key not in self.alike
+            if mention.key not in counted
             and not mention.stance & WITHDRAWN
             and not self.key.explains(mention)
         }
@@ -175,6 +176,12 @@ class Response:
 
 
 _MARGIN, _CROWDED, _DETAILS, _DETAILS_OF_A_SHORT_ANSWER = 0.5, 0.7, 5, 30
+
+
+def _could_be_guesses(group: Group) -> bool:
+    """It is little more than names, or names things that many questions ask for."""
+    common = any(m.kinds & {"country", "state", "year"} for m in group.members) and len(group.members) > 1
+    return group.has_things and (common or group.bareness > 0.5 or group.form == "sentences")
 
 
 def _size(mention: Mention) -> float:

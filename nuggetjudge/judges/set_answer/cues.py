@@ -22,6 +22,7 @@ REJECTS = _any(
     failed|discarded|dropp(?:ed|ing) (?:out|because)|drops? out|omitted|(?:left|set) (?:\w+ )?(?:out
     off|aside)|ineligible|incorrect|f[ae]lls? (?:\w+ )?(?:short|outside)|near[ -]miss(?:es)?
     too (?:heavy|light|high|low|large|small|big|long|short|late|early|old|young|few|many|far|slow)
+    neither (?:is|was|has|had|does|did|qualif\w+|meets?|met)|lost (?:out )?to|trail(?:s|ed)
     miss(?:es|ed)?|runners?[ -]up|close second|removed|❌|✗|✘"""
 )
 TRAILS = _any(
@@ -30,21 +31,23 @@ TRAILS = _any(
     otherwise"""
 )
 """Often said of what lost, and sometimes of the answer."""
+NEGATED = re.compile(rf"(?:X|\b[A-Z]\w+)(?: (?:is|are|was|were|d[oi]\w*|ha\w+))? {_NOT}\b(?! only)")
+"""A name, and then what is not so of it."""
 DENIES = _any(rf"{_NOT}(?! only)|no|neither")
 DECLINES = _any(
-    rf"""(?:can|could|wo)(?:not|n['’]t| not) (?:\w+ ){{0,2}}?(?:answer|determine|find|say|tell|give
-    provide|identify|confirm|verify|complete|access|produce|help|locate|retrieve|name|offer|apply
-    choose|pick|rank|settle|decide|finish|establish|conclude|compute|list|be \w+ed)|unable
+    rf"""(?:(?:ca|could|wo)n['’]t|cannot|(?:can|could|will) not) (?:\w+ ){{0,2}}?(?:answer|determine
+    find|say|tell|give|provide|identify|confirm|verify|complete|access|produce|help|locate|retrieve
+    name|offer|apply|choose|pick|rank|settle|decide|finish|establish|conclude|compute|calculate|list
+    extract|reproduce|obtain|derive|perform|do|be \w+ed)|unable|{_NOT} (?:be |been )?able|whether
     (?:impossible|hard|difficult) to (?:tell|say|know|determine|confirm)|found nothing
-    {_NOT} (?:be |been )?able|whether
-    (?:I|we) (?:do|did|have)(?:n['’]t| not) (?:know|have|find|see|verified|confirmed)
-    not (?:sure|certain|clear|enough|possible|known|determinable)|insufficient|unknown|unclear
-    unanswerable|undetermined|inconclusive|I['’]m (?:stuck|sorry)|(?:that|it) depends
-    (?:do|does)(?:n['’]t| not) (?:say|state|mention|specify|contain
+    I doubt|unlikely|I need to know
+    (?:I|we) (?:do|did|have)(?:n['’]t| not) (?:\w+ly |yet )?(?:know|have|find|see|verified|confirmed)
+    not (?:sure|certain|clear|enough|possible|known|determinable|confirmed|verified)|insufficient
+    un(?:known|clear|answerable|determined|confirmed|verified)|inconclusive|I['’]m (?:stuck|sorry)
+    (?:that|it) depends|(?:do|does)(?:n['’]t| not) (?:say|state|mention|specify|contain
     provide (?:\w+ ){{0,2}}inf\w+)
     (?:is|are) not (?:stated|mentioned|specified|covered|provided|in the (?:\w+ )?(?:doc|cont)\w+)
-    no (?:\w+ )?(?:idea|information|access|way|clue|mention|evidence|record|proof|indication)
-    (?:do|did|have)(?:n['’]t| not) have enough|(?:not|un) ?(?:confirmed|verified)"""
+    no (?:\w+ )?(?:idea|information|access|way|clue|mention|evidence|record|proof|indication)"""
 )
 REQUESTS = _any(
     r"""please|(?:if|can|could) you|tell me|send me|let me know|would (?:need|let me)|I['’]d need
@@ -64,9 +67,11 @@ HEDGES = _any(r"might|may|could|possib\w+|perhaps|maybe|plausibl\w+|either|such 
 CONTRASTS = _any(
     r"""(?:not|(?:is|was|are|were)n['’]t)(?! only| just)|neither|nor|(?<!none other )than
     instead of|except|excluding|unlike|ahead of|behind
+    against|defeat(?:s|ed|ing)|(?:chosen|preferred|selected) over|can(?:not|['’]t) be
     compared (?:with|to)|versus|vs\.
     beat(?:s|ing)?|(?:outrank|outperform|surpass)\w+|apart from
-    (?:edg|beat)\w+ out|(?:^|(?<=, ))(?:among|between|out of|of)(?= (?-i:[A-Z])| \w+(?:,| and ))"""
+    (?:edg|beat)\w+ out
+    (?:^|(?<=, ))(?:among|between|out of|of)(?! th[eo]se| them)(?= (?-i:[A-Z])| \w+(?:,| and ))"""
 )
 """What follows is named for contrast."""
 ASSUMES = _any(
@@ -75,12 +80,13 @@ ASSUMES = _any(
 )
 """Before a "but", it takes back what it names."""
 FOLLOWED = _any("followed by")
-SOURCE = re.compile(r"\b(?:sources?|references?|citations?|see also): ", re.IGNORECASE)
+SOURCE = re.compile(r"\b(?:sources?|references?|citations?|see also): |\bsee (?-i:(?=[A-Z]))", re.IGNORECASE)
 CITES = _any(r"according to|based on|using|per|from")
 TURNS = re.compile(
     r"[,;]? \(?(?:but|however|while|whereas|although|though|yet|because|since|so)\b,?"
     r"|;(?! (?:and|or|the) )(?= [a-z]|[^;]{0,60} (?:is|are|was|were|d[oi]\w*|ha\w+|fail\w*) )"
     r"| and (?=(?:the|it|they|s?he) (?:[a-z]+ )?(?:\w+ed|was|were|is|are|ha[sd]) )"
+    r"|;(?= [A-Z]\w*(?: [A-Z]\w*)* (?!and|or|of|in|at|by|with|for)[a-z]+ [a-z])"
     r"|(?:, |—)(?:and )?"
     r"(?=I |my |for a total |the answer |which |wh[oe]\w* |as (?:its?|they|their|the) )"
 )
@@ -94,7 +100,8 @@ MARKS = re.compile(
     r"|\b(?:is|are) the answer\b",
     re.IGNORECASE,
 )
-FINAL = _any(r"final|exact answer|correction|corrected|revised")
+FINAL = _any(r"final|exact answer")
+CORRECTS = _any(r"correction|corrected|revised|wait|actually|on reflection|I was wrong")
 CONCLUDES = _any(
     r"""^\W*(?:so|in (?:summary|short|the end)|summary|results?|bottom line|overall|verdict)
     therefore|thus|hence|conclu\w+|a total of|in total|leav(?:es|ing)|(?<=, )so|remains?|makes
@@ -102,7 +109,8 @@ CONCLUDES = _any(
 )
 QUALIFIES = _any(
     r"""qualif\w+|(?:meets?|met|meeting|satisf\w+|fits?|pass\w*|clear\w*|match\w*) (?:\w+ )?(?:all
-    both|every|(?:the|your) (?:crit|cond|req|desc)\w+)|you(?:['’]re| are)? (?:want|looking|need)"""
+    both|every|(?:the|your) (?:crit|cond|req|desc)\w+)|you(?:['’]re| are)? (?:want|looking|need)
+    in order(?! to)"""
 )
 ONLY = _any(r"only|sole")
 SUPERLATIVE = _any(r"most|least|\w{3,}est|best|worst|top|first|leads?|led")
@@ -136,7 +144,7 @@ OPENERS = _words(
     sure okay ok answer answers final result results note source total other next last again plus
     instead together otherwise meanwhile actually since because although though against applying
     comparing checking looking given within across during under over every please let step now
-    beat too unlike except despite versus surely definitely certainly many some most"""
+    beat too besides unlike except despite versus surely definitely certainly many some most"""
 )
 """A capital does not make these a name."""
 RISES = _words(
@@ -150,7 +158,7 @@ FALLS = _words(
 GENERIC = _words(
     """county parish province region district borough city town state republic kingdom river
     university college incorporated limited llc plc corporation company group holding junior airport
-    international sir doctor mr mrs ms president king queen lord dame professor sar"""
+    international sir doctor mr mrs ms prof phd president king queen lord dame professor sar"""
 )
 """A name may have or lack these."""
 MODIFIERS = _words(

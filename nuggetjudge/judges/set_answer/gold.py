@@ -4,7 +4,7 @@ import re
 from dataclasses import dataclass
 
 from nuggetjudge.judges.set_answer.mentions import between, covered, mentions
-from nuggetjudge.judges.set_answer.tokens import keys
+from nuggetjudge.judges.set_answer.tokens import keys, stems
 from nuggetjudge.records.inputs import Gold
 from nuggetjudge.text.quantities import quantities
 
@@ -16,6 +16,7 @@ _UNDIVIDED = re.compile(
 )
 _BULLET = re.compile(r"^\s*(?:[-*•–+]|\d{1,3}[.)])\s+|^Q: ")
 _DETAIL = re.compile(r" [-–—] | by (?=[A-Z])|: |, (?=\d{4}$)")
+_DASHED = re.compile(r"(?:^|(?<=; ))([^,;:\n]{1,60}?) [-–—] (?=[^\W\d])", re.MULTILINE)
 _LONGEST_LABEL = 16
 
 
@@ -46,13 +47,19 @@ def name_of(text: str) -> str:
 def gold_parts(gold: Gold) -> list[Part]:
     if gold.single and not gold.parts:
         return [Part((gold.answer,))]
-    listed = [Part(aliases) for aliases in gold.parts] or _split(gold.answer)
+    listed = [Part(aliases) for aliases in gold.parts] or _split(_with_colons(gold))
     if gold.parts and not gold.aliased and all(": " in aliases[0] for aliases in gold.parts):
         # `gold split` writes a part under a label as "Label: part".
         pairs = [(aliases[0].split(": ", 1), aliases[1:]) for aliases in gold.parts]
         labelled = [Part((item, *others), label) for (label, item), others in pairs]
         listed = labelled if 1 < len({part.label for part in labelled}) < len(labelled) else listed
     return list({(p.label, keys(p.aliases[0]) or p.aliases): p for p in listed}.values())
+
+
+def _with_colons(gold: Gold) -> str:
+    """A dash ends a label too, where the label is in the question's words."""
+    asked = stems(gold.question)
+    return _DASHED.sub(lambda m: f"{m[1]}: " if set() < stems(m[1]) <= asked else m[0], gold.answer)
 
 
 def _split(answer: str) -> list[Part]:

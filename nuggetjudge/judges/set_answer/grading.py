@@ -64,7 +64,7 @@ class Grader:
         for candidate in self.candidates:
             signs, size = candidate.group.signs, len(candidate.group.names)
             least = 2 if candidate.mention.kinds & self.key.kinds else 3
-            bare = _bareness(candidate)
+            bare = candidate.group.bareness
             guessing = (bare > 0.6 and size >= least) or (bare > 0.3 and signs.get("or"))
             if candidate.mention.part is None:
                 candidate.signs["guess"] = bool(guessing or YES_OR_NO in candidate.mention.kinds)
@@ -179,7 +179,8 @@ class Grader:
             return True
         known = self.key.details if mention.kinds else self.key.details | found
         initials = re.fullmatch(r"(?:[A-Z]\. ?)+[A-Z]", mention.text)
-        return not (mention.words <= known | self.key.label_words or initials)
+        within = mention.words in self.key.pieces or mention.words <= known | self.key.label_words
+        return not (within or initials)
 
     def _match_pairs(
         self,
@@ -218,6 +219,7 @@ class Grader:
         for statement in statements:
             marked = cues.MARKS.search(statement.wording)
             nothing = cues.NOTHING.search(statement.wording) and (marked or not declines)
+            nothing = nothing and not cues.ASSUMES.search(statement.wording)
             if nothing or (unanswerable and cues.DECLINES.search(statement.wording)):
                 for name in [
                     n for n, c in others.items() if c.statement is statement or not _is_offered(c)
@@ -276,12 +278,7 @@ def with_entailment(found: Pair, entailed: float) -> dict[str, float]:
 def _is_offered(candidate: Candidate) -> bool:
     """Next to "none", which leaves the models nothing to choose, only plain answers count."""
     signs = candidate.group.signs
-    return bool(_bareness(candidate) > 0.5 or signs.get("adds") or signs.get("marked"))
-
-
-def _bareness(candidate: Candidate) -> float:
-    """How much of the text around it is names."""
-    return max(candidate.group.signs.get(name, 0) for name in ("bare", "bare items"))
+    return bool(candidate.group.bareness > 0.5 or any(map(signs.get, ("adds", "marked", "qualifies"))))
 
 
 def _place(candidate: Candidate, statements: list[Statement]) -> tuple[int, int]:

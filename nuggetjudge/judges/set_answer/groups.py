@@ -5,7 +5,7 @@ from collections import Counter
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
-from itertools import groupby, pairwise
+from itertools import combinations, groupby, pairwise
 
 from nuggetjudge.judges.set_answer import cues
 from nuggetjudge.judges.set_answer.key import Key
@@ -14,7 +14,9 @@ from nuggetjudge.judges.set_answer.outline import outline
 from nuggetjudge.judges.set_answer.statements import WITHDRAWN, Statement
 
 _ANSWER_FIELDS, _BETWEEN_SECTIONS, _MANY, _TERSE = 3, 3, 5, 4
-_LABEL = re.compile(r"[^:]{1,60}: (?:the )?", re.IGNORECASE)
+_DENIED = re.compile(r"(?:\bno|\bnot|n['’]t)\b(?: \w+){0,3}\W*$", re.IGNORECASE)
+_OPENING = re.compile(r"(?:^|[(|] ?)(?:(?:and|or|also|possibly|perhaps|maybe) )*$")
+_LABEL = re.compile(r"[^:]{1,60}: (?:\w{1,3} )?", re.IGNORECASE)
 
 
 @dataclass(eq=False)
@@ -37,6 +39,12 @@ class Group:
         return frozenset(mention.key for mention in self.members)
 
     @cached_property
+    def bareness(self) -> float:
+        """How much of its statements is its names."""
+        statements = set(self.members.values())
+        return sum(len(m.text) for m in self.members) / sum(len(s.text) for s in statements)
+
+    @cached_property
     def has_things(self) -> bool:
         """Otherwise it is only a run of ordinary words."""
         named = any(statement.is_a_thing(m) for m, statement in self.members.items())
@@ -56,6 +64,7 @@ def read(response: str, key: Key) -> tuple[list[Statement], list[Group]]:
             _in_list(passage, key) if passage[0].passage.listed else _in_sentence(passage[0], key)
         )
     order = {statement: index for index, statement in enumerate(statements)}
+    _mark_titles(groups, key)
     groups = _with_parallel_sentences(_with_attached_names(groups, key), key)
     groups += list(_sections(groups, order, key))
     return statements, sorted(groups, key=lambda group: (order[group.statement], group.first.start))
@@ -67,7 +76,7 @@ def _join_short_names(statements: Sequence[Statement]) -> None:
     longer: dict[str, Mention] = {}
     for mention in every:
         if mention.named and not mention.place and mention.how != "shorter":
-            for token in mention.tokens[-1:] if len(mention.words) > 1 else ():
+            for token in mention.tokens[-1:] if 1 < len(mention.words) == len(mention.tokens) else ():
                 if mention.part is not None or token.key not in longer:
                     longer[token.key] = mention
     for mention in every:
@@ -155,7 +164,7 @@ def _in_list(statements: Sequence[Statement], key: Key) -> Iterator[Group]:
     for chosen in (
         {m: s for m, s in heads.items() if cues.APPROVES.search(s.text)},
         {m: s for m, s in bold.items() if s.entry.shows(m.text)} or bold,
-        {m: s for m, s in heads.items() if not cues.says(cues.DENIES, s.wording)},
+        {m: s for m, s in heads.items() if not _DENIED.search(s.wording[-60:])},
     ):
         if 0 < len(chosen) < len(heads):
             yield Group(chosen, "highlighted")
@@ -188,15 +197,33 @@ def _head(statement: Statement, key: Key, start: int, end: int) -> list[Mention]
     with_gold = [run for run in runs if any(m.part is not None for m in run)]
     if head := [m for run in with_gold or runs[:1] for m in run]:
         covers = sum(len(m.text) for m in head) * 2 > len(statement.wording[start:end].strip())
+        bold = [m for m in head if m.part is not None or statement.entry.shows(m.text)]
+        if bold and statement.entry.shows(bold[0].text) and not head[-1].kinds & key.kinds:
+            head = bold
         # In a list of many items, "Parks and Recreation" is one.
         halves = len(head) == 2 and statement.text[head[0].end : head[1].start] == " and "
         if halves and len(statement.passage.entries) > 1 and not (with_gold or head[0].kinds):
             return [key.named(Mention.joining(statement.text, head))]
-        if with_gold or len(head) > 1 or covers or head[0].place:
+        phrase = re.fullmatch(r"[^\W\d]+(?: [a-z]+){1,2}\W*", statement.wording[start:end])
+        if with_gold or len(head) > 1 or (covers and not phrase) or head[0].place:
             return head
     if not found or len(statement.runs(found, start, end)) == 1:
         return found
     return [key.named(Mention.joining(statement.text, found))]
+
+
+def _mark_titles(groups: Sequence[Group], key: Key) -> None:
+    """Headings are labels, where the gold's kind of thing stands under them and not in them."""
+    known = [
+        group.statement.passage
+        for group in groups
+        if group.form == "list"
+        and any(m.part is not None or m.kinds & key.kinds for m in group.members)
+    ]
+    if known and not any(passage.titles for passage in known):
+        for group in (group for group in groups if group.statement.passage.titles):
+            for mention in group.members:
+                mention.stance.add("label")
 
 
 def _with_attached_names(groups: list[Group], key: Key) -> list[Group]:
@@ -223,7 +250,7 @@ def _only_names(group: Group) -> bool:
     """It fills its bracket, cell or line."""
     first, last = group.first, next(reversed(group.members))
     before, after = group.statement.text[: first.start], group.members[last].text[last.end :]
-    return bool(re.search(r"(?:^|[(|] ?)$", before[-2:]) and re.match(r" ?[)|]|\.?$", after))
+    return bool(_OPENING.search(before[-20:]) and re.match(r" ?[)|]|\.?$", after))
 
 
 def _are_rivals(group: Group, host: Group, key: Key) -> bool:
@@ -273,14 +300,24 @@ def _sections(groups: Sequence[Group], order: dict[Statement, int], key: Key) ->
             continue
         cued = (cues.REJECTS, cues.ASIDE, cues.CONSIDERS, cues.MARKS)
         if not any(cue.search(label) for cue in cued) and not key.is_opposed_by(label):
-            found = chains.setdefault((group.form, bool(passage.parent)), [[]])
+            found = chains.setdefault(_look(group, key), [[]])
             last = max((order[s] for g in found[-1][-1:] for s in g.members.values()), default=0)
             found += [[]] if order[statement] - last > _BETWEEN_SECTIONS else []
             found[-1].append(group)
     for chain in (chain for found in chains.values() for chain in found if len(chain) > 1):
         union = _union(chain, "sections")
-        if all(group.names < union.names for group in chain):
+        # Without labels, a section that repeats part of another is a later step of the working.
+        steps = not key.labels and any(a.names >= b.names for a, b in combinations(chain[:20], 2))
+        if not steps and all(group.names < union.names for group in chain):
             yield union
+
+
+def _look(group: Group, key: Key) -> tuple[object, ...]:
+    """What the sections of one list have in common."""
+    passage, first = group.statement.passage, group.first
+    wordy = len(first.tokens) > _TERSE + 2 and first.part is None
+    sort = bool(first.kinds & key.kinds) if len(key.known) == len(key.parts) else wordy
+    return group.form, bool(passage.parent), bool(passage.columns), group.statement.entry.shows(first.text), sort
 
 
 def _union(groups: Sequence[Group], form: str) -> Group:

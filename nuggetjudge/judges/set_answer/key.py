@@ -14,12 +14,12 @@ from nuggetjudge.judges.set_answer.tokens import (
     Token,
     agree,
     directions,
+    is_rare,
     keys,
     stems,
     tokens,
 )
 from nuggetjudge.records.inputs import Gold
-from nuggetjudge.text.abbreviations import is_english
 from nuggetjudge.text.names import same_name
 from nuggetjudge.text.words import stem
 
@@ -48,6 +48,8 @@ class Key:
         written = [token for part in self.parts for a in part.aliases for token in tokens(a)]
         self.words = {token.key for token in written}
         self.details = self.words - {key for part in self.parts for key in keys(part.name)}
+        self.pieces = {m.words for part in self.parts for m in mentions(part.claim)}
+        """The names within the parts, such as both of "Tom Hale and Ann Cole"."""
         labels = {part.label: stems(part.label) for part in self.parts if part.label}
         self.label_words = {key for label in labels for key in keys(label)}
         shared = set[str]().union(*labels.values()).intersection(*labels.values())
@@ -69,7 +71,7 @@ class Key:
         for index in self._names:
             for alias in self.parts[index].aliases:
                 yield alias, index
-                for form in _shorter_forms(alias, self.asked):
+                for form in _shorter_forms(alias, self.asked, len(self.parts) > 2):
                     shorter.setdefault(keys(form), {})[index] = form
         for forms in shorter.values():
             if len(forms) == 1:  # A short form that two parts share names neither.
@@ -120,26 +122,29 @@ class Key:
             return "initials"
         if len(written) == len(name) > 1 and all(map(_abbreviates, written, name)):
             return "spelling"
-        if written[-1].key == name[-1].key and mention.named:
-            plain = _SUFFIX.sub("", mention.text)
-            if any(same_name(plain, _SUFFIX.sub("", name_of(alias))) for alias in part.aliases):
-                return "initials"
+        # The last word of a person's name is not what the question asks for, as "school" is.
+        last = name[-1]
+        same_end = written[-1].key == last.key and mention.named and last.capital
+        surname = same_end and last.key not in self.common and " of " not in part.name
+        plain = _SUFFIX.sub("", mention.text)
+        if surname and any(same_name(plain, _SUFFIX.sub("", name_of(a))) for a in part.aliases):
+            return "initials"
         if len(written) == len(name) and mention.named and all(map(_spelt_alike, name, written)):
             return "spelling"
-        if not all(any(agree(word, token) for word in name) for token in written):
+        shared = [token for token in written if any(agree(word, token) for word in name)]
+        news = [t for t in written if t.key not in self.asked or is_rare(t) or t.quantity]
+        unique = [t for t in news if self._spread[t.key] == 1 and t.key not in self.common]
+        if not unique or any(t not in shared and t.key not in self.common for t in news):
             return None
-        lacking = [word for word in name if not any(agree(word, token) for token in written)]
-        if not any(self._spread[t.key] == 1 and t.key not in self.common for t in written):
-            return None
+        lacking = [word for word in name if not any(agree(word, token) for token in shared)]
         if re.search(r"[A-Z]\d|\d[A-Z]\b", mention.text) and len(lacking) > 2:
             return "shorter"  # A product's code.
         if any(t.key in cues.MODIFIERS or (t.quantity and not t.quantity.year) for t in lacking):
             return None
         needed = [t for t in lacking if t.key not in self.common and self._spread[t.key] < 3]
-        surname = len(name) < 4 and written[-1].key == name[-1].key and name[-1].capital
-        # Among several parts, a first name tells them apart: Anna, for Anna Roos.
-        given_name = len(name) == 2 < len(self.parts) and not is_english(written[0].key)
-        return "shorter" if not needed or ((surname or given_name) and mention.named) else None
+        # Among several parts a rare word tells which is meant, as Sapienza or Anna does.
+        rare = len(self.parts) > 1 and any(t.capital and is_rare(t) for t in unique)
+        return "shorter" if not needed or rare or (surname and len(name) < 4) else None
 
     def _with_scattered(self, index: int, text: str, found: list[Mention]) -> list[Mention]:
         """A long part seldom comes back word for word. Most of its words and all figures do."""
@@ -148,7 +153,7 @@ class Key:
         for wanted in (
             _wanted(form) for alias in aliases for form in {alias: 0, name_of(alias): 0}
         ):
-            if len(wanted) < _LEAST_WORDS or not (hits := _closest(wanted, free)):
+            if len(wanted) < _LEAST_WORDS - (", " in aliases[0]) or not (hits := _closest(wanted, free)):
                 continue
             lacking = [word for word in wanted if word not in hits and word.key not in self.common]
             start, end = min(t.start for t in hits.values()), max(t.end for t in hits.values())
@@ -214,7 +219,7 @@ def _abbreviates(token: Token, word: Token) -> bool:
     letters = iter(word.key)
     within = token.key[0] == word.key[0] and all(letter in letters for letter in token.key)
     short = 1 < len(token.key) < min(5, len(word.key) - 2) and not word.quantity
-    return agree(word, token) or (within and short and not is_english(token.key))
+    return agree(word, token) or (within and short and is_rare(token))
 
 
 def _spelt_alike(word: Token, token: Token) -> bool:
@@ -223,7 +228,7 @@ def _spelt_alike(word: Token, token: Token) -> bool:
     return SequenceMatcher(None, word.key, token.key).ratio() >= 0.85
 
 
-def _shorter_forms(alias: str, asked: set[str]) -> Iterator[str]:
+def _shorter_forms(alias: str, asked: set[str], among_several: bool) -> Iterator[str]:
     name = name_of(alias)
     yield from (without_brackets(alias), name)
     if name.casefold() == "none":
@@ -234,6 +239,11 @@ def _shorter_forms(alias: str, asked: set[str]) -> Iterator[str]:
     found = mentions(name)
     if len(found) == 1 and found[0].place:
         yield from found[0].place.names
+    located = len(found) > 1 and found[-1].place and not found[0].place
+    if located and name[: found[-1].start].endswith(", "):
+        yield name[: found[-1].start - 2]  # The Lincoln of "Lincoln, NE".
+    elif among_several and len(halves := name.split(", ")) == 2 and not re.search(r"\d", name):
+        yield from halves  # Two names of one thing.
     if len(found) == 1 and (span := found[0].quantity) and span.ends and span.ends[0].year:
         *years, last = (token.key for token in tokens(name, each_year=True))
         yield from (", ".join([*years, last]), f"{', '.join(years)} and {last}")

@@ -9,7 +9,7 @@ from statistics import fmean
 from nuggetjudge.judges.set_answer.commitments import Candidate
 from nuggetjudge.judges.set_answer.cues import GENERIC, MODIFIERS
 from nuggetjudge.judges.set_answer.key import Key
-from nuggetjudge.judges.set_answer.tokens import Token, agree, tokens
+from nuggetjudge.judges.set_answer.tokens import Token, agree, is_rare, tokens
 from nuggetjudge.judges.set_answer.weights import Signs
 from nuggetjudge.text.quantities import Agreement, check
 from nuggetjudge.text.words import stem
@@ -43,7 +43,7 @@ class Pair:
             return False
         if key.gold.aliased:  # People accept much that a list of aliases lacks.
             return True
-        other_name = signs["other name"] and not signs["abbreviates"]
+        other_name = (signs["other name"] or signs["other rare word"]) and not signs["abbreviates"]
         return not (self.part in key.known or other_name or signs["figure changed"])
 
 
@@ -94,8 +94,10 @@ def _signs(alias: str, text: str, key: Key) -> dict[str, float]:
         "name": name,
         "name, recall": name * recall,
         "other name": name and recall < 1 and bool(named) and len(given) <= len(named) + len(gold),
+        "other rare word": any(is_rare(w) and _spelling(w, given) < 0.75 for w in wanted)
+        and any(is_rare(t) and not t.letters for t in foreign),
         "abbreviates": all(
-            any(w.key.startswith(t.key[:3]) for w in gold) for t in foreign if t.capital
+            any(w.key.startswith(t.key) for w in gold) for t in foreign if t.capital or is_rare(t)
         )
         and recall > 0,
         "other place": all(places) and places[0] != places[1],

@@ -13,6 +13,7 @@ _NO_PARTS: Lexicon[int] = Lexicon([])
 _IN_A_NAME = re.compile(r"[ -]?|\. ?|['’] | (?:(?:of|de|del|di|da|van|von|la|al|for|the|&) ){1,2}")
 _NOT_AN_ANSWER = re.compile(r" (?!(?:yes|no|or|and|it|s?he|they|there|i|we)\b)\w|\. ?\d", re.I)
 _YES_OR_NO = ("yes", "no", "true", "false")
+_REALM = "(?:Republic|Kingdom|Commonwealth|Emirate|Sultanate|Federation|States?|Province)"
 _FURTHER_WORDS = 2
 
 
@@ -114,6 +115,8 @@ def _continues(last: Mention, atom: Mention, text: str) -> bool:
         return False
     if gap == ", " and last.named and re.fullmatch("Inc|Ltd|LLC|Jr|Sr", atom.text):
         return True
+    if gap == "/" and (last.text + atom.text).isdigit() and len(atom.text) > len(last.text) > 3:
+        return True  # A file number.
     known = [m.part is not None or bool(m.kinds) for m in (last, atom)]
     if last.text.endswith(("'s", "’s")) and known[1]:
         return False
@@ -161,6 +164,8 @@ def _as_names(run: list[Mention], text: str) -> Iterator[Mention]:
 
 def _is_another_name(core: Mention, others: list[Mention], joined: Mention) -> bool:
     """Mexico City is not Mexico, nor Model 3 Pro the Model 3. Karl Brenn can be Karl."""
+    if core.place and re.search(rf"{_REALM} of (?:[Tt]he )?{re.escape(core.text)}$", joined.text):
+        return False
     if core.place and joined.named and core.text[0].isupper():
         return bool(others or re.search(r"City$|University|College|Airport|River", joined.text))
     attached = any(core.end == atom.start or atom.end == core.start for atom in others)

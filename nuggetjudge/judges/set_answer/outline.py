@@ -3,7 +3,7 @@
 import re
 from collections.abc import Iterator
 from dataclasses import dataclass, field
-from itertools import chain
+from itertools import chain, zip_longest
 from textwrap import dedent
 
 from nuggetjudge.data.answers.markdown.inline import Paragraph
@@ -62,7 +62,8 @@ class Entry:
         return cls(text, line[start:end], marked)
 
     def shows(self, text: str, markup: str = "bold") -> bool:
-        return any(text in stretch for stretch in self.marked[markup])
+        name = text.partition(" (")[0]
+        return any(name in s or text.startswith(s) for s in self.marked[markup])
 
 
 @dataclass(eq=False)
@@ -86,12 +87,13 @@ def outline(response: str) -> list[Passage]:
     lines = split_sources(lines_of(text))[0] or [Line(0, text.strip(), "text", 0)]
     sources = Sources(text, [], (), ())
     reader = _Reader()
-    for line in chain.from_iterable(map(_unfolded, lines)):
+    lines = list(chain.from_iterable(map(_unfolded, lines)))
+    for line, following in zip_longest(lines, lines[1:]):
         paragraph = Paragraph(line.text, line.start, sources, [])
         close_gaps(paragraph)
         found = list(_sentences(line, paragraph))
         if plain := " ".join("".join(paragraph.shown).split()):
-            reader.add(line, Entry.of(plain.strip("|# "), line.text, 0, len(line.text)), found)
+            reader.add(line, Entry.of(plain.strip("|# "), line.text, 0, len(line.text)), found, following)
     return [passage for passage in reader.passages if passage.entries]
 
 
@@ -128,9 +130,11 @@ class _Reader:
         """The open lists, from the outermost."""
         self._titles: dict[int, Passage] = {}
 
-    def add(self, line: Line, entry: Entry, sentences: list[Entry]) -> None:
+    def add(self, line: Line, entry: Entry, sentences: list[Entry], following: Line | None) -> None:
         introduces = entry.text.endswith((":", "："))
-        bold_line = bool(_BOLD.fullmatch(line.text)) and not (self._lead or line.depth)
+        # After a colon a bold line is an answer, unless it heads a list.
+        may_head = not self._lead or bool(following and following.item is not None)
+        bold_line = bool(_BOLD.fullmatch(line.text)) and may_head and not line.depth
         terse = len(entry.text.split()) <= _SHORT_LINE and not _VERB.search(entry.text)
         # "Answer: Peru" is a sentence, though "Answer" alone is a heading.
         terse = terse and bool(cues.MARKS.fullmatch(entry.text) or not cues.MARKS.match(entry.text))

@@ -20,6 +20,7 @@ KIND = "kind."
 _CUES = {
     "marked": cues.MARKS,
     "final": cues.FINAL,
+    "corrects": cues.CORRECTS,
     "qualifies": cues.QUALIFIES,
     "only": cues.ONLY,
     "superlative": cues.SUPERLATIVE,
@@ -60,7 +61,7 @@ def of_the_golds_kind(groups: Sequence[Group], key: Key) -> set[object]:
     found: set[object] = set()
     for group in groups:
         if any(mention.part is not None for mention in group.members):
-            found |= group.names
+            found |= {m.key for m in group.members if m.part is not None or not key.explains(m)}
         found |= {m.key for m in group.members if m.kinds & key.kinds and not key.explains(m)}
     return found
 
@@ -101,6 +102,7 @@ def _wording(group: Group, key: Key) -> dict[str, float]:
     last = max(m.end for m, s in members.items() if s is statement)
     before = statement.wording[max(start, group.first.start - 300) : group.first.start]
     clause = f"{before}X{statement.wording[last : min(end, last + 300)]}"
+    clause = clause.replace(", not ", ", ")  # It denies another name.
     lead = cues.TURNS.split(without_brackets(passage.lead))[-1]
     said = clause if inline else lead
     heads = group.first.start == 0 and statement.entry.shows(group.first.text)
@@ -118,7 +120,6 @@ def _wording(group: Group, key: Key) -> dict[str, float]:
     signs["marked before"] = not signs["marked"] and says(cues.MARKS, opening)
     around = f"{passage.lead if led or not inline else ''} {clause if inline else ''}"
     told = stems(around)
-    named = sum(len(m.text) for m in members) / sum(len(s.text) for s in set(members.values()))
     for stance in {stance for mention in members for stance in mention.stance}:
         signs[stance] = fmean(stance in mention.stance for mention in members)
     return signs | {
@@ -139,8 +140,8 @@ def _wording(group: Group, key: Key) -> dict[str, float]:
         "after a decline": inline and says(cues.DECLINES, statement.wording[:start], key.question),
         "ordinary word": fmean(_may_be_no_name(m) for m in members),
         "bold": fmean(s.entry.shows(m.text) for m, s in members.items()),
-        "bare": named if inline else 0,
-        "bare items": 0 if inline else named,
+        "bare": group.bareness if inline else 0,
+        "bare items": 0 if inline else group.bareness,
         "table": bool(passage.columns),
         "titles": passage.titles,
         "nested": bool(passage.parent),
@@ -206,7 +207,7 @@ def signs_of_no_answer(statements: Sequence[Statement], key: Key) -> dict[str, f
     signs = {"none": 1.0}
     for place, found in {
         "opening": prose[:1],
-        "closing": prose[-1:],
+        "closing": prose[-2:] if len(prose) > 3 else prose[-1:],
         "marked": marked[:1],
         "any": prose,
     }.items():

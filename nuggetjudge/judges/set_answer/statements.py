@@ -10,7 +10,7 @@ from nuggetjudge.judges.set_answer.cues import says
 from nuggetjudge.judges.set_answer.key import Key
 from nuggetjudge.judges.set_answer.mentions import LOWER_CASE, Mention, between, covered
 from nuggetjudge.judges.set_answer.outline import Entry, Passage
-from nuggetjudge.judges.set_answer.tokens import keys
+from nuggetjudge.judges.set_answer.tokens import keys, stems
 
 WITHDRAWN = frozenset({"rejected", "contrasted", "doubted", "operand", "detail", "label", "source"})
 """The stances of a mention that is no answer, whatever else speaks for it."""
@@ -23,13 +23,13 @@ _SEPARATOR = re.compile(
     r"(?:(?:and|or|&|as well as|along with|plus|then|followed by|also"
     r"|possibly|perhaps|maybe|probably) )*",
 )
-_FILLER = re.compile(r"(?i)\b(?:the|an?|either|both(?! in)|only|in|then)\b|\W")
+_FILLER = re.compile(r"(?i)\b(?:the|an?|either|both(?! in)|only|in|then|perhaps|maybe|even|again|finally)\b|\W")
 _PRONOUN = re.compile(r"\W*(?:it|they|this|that|these|those|neither|none|both|he|she|its|their)\b")
 _INTRODUCES = re.compile(
     r"\W*(?:(?:\w+ing|based|per|as|in|on|for|from|by|at|with|of|after)\b.{0,60})", re.IGNORECASE
 )
 _END_OF_A_CONTRAST = re.compile(
-    r"[:;()—]|\b(?:is|are|was|were|ha[sd]|have|but|only|while)\b|, (?!(?:and |or )?[A-Z])|$"
+    r"[:;()—]|\b(?:is|are|was|were|ha[sd]|have|but|only|while)\b|, (?!(?:and |or )?[A-Z])|\b[a-z]+,|$"
 )
 _REMARK = re.compile(r"\((?:it |but )?(?:does|did|is|was|not|rul|fail|excl|miss|too )[^()]*")
 _TITLES = 200
@@ -97,8 +97,11 @@ class Statement:
             ):
                 # "..., but it fails" and "..., which fails" speak of what came before.
                 refers = _PRONOUN.match(cues.TURNS.sub("", clause, count=1).lower())
+                refers = refers or re.search(r"\b(?:it|them|both|these|those)(?: out)?\W*$", clause)
                 if not (start and self.passage.listed):
                     found["rejected"].append((0 if refers else start, end))
+            elif self._denies_what_is_asked(clause):
+                found["rejected"].append((start, end))
             elif says(cues.DECLINES, clause, question) or (
                 cues.ASSUMES.search(clause) and re.match(r",? but\b", self.wording[end : end + 6])
             ):
@@ -108,6 +111,11 @@ class Statement:
         if calculation := re.search(r".*[=≈](?= ?X)", self._shape[:500]):
             found["operand"] = [calculation.span()]
         return found
+
+    def _denies_what_is_asked(self, clause: str) -> bool:
+        """As "Ann never taught" does, where the question asks who taught."""
+        asked = cues.NEGATED.search(clause) and not cues.DENIES.search(self._key.question)
+        return bool(asked and stems(clause) & stems(self._key.question) and not self.passage.listed)
 
     def _restates(self, clause: str) -> bool:
         """Where the question asks what failed, "those that missed the goal" are the answer."""
@@ -133,6 +141,8 @@ class Statement:
     def _after(self, words: re.Pattern[str]) -> Iterator[tuple[int, int]]:
         """From a word like "than" to the end of the names that follow it."""
         for cue in words.finditer(self._shape):
+            if cue[0].lower() == "between" and not cues.VERB.search(self.wording):
+                continue  # A range that is the answer.
             rest = self.wording[cue.end() : cue.end() + 300]
             # After ", not" or "Using" one name follows. After "than" or "among" a list may.
             inside = re.search(r"\w ?$", self._shape[max(cue.start() - 2, 0) : cue.start()])
@@ -223,7 +233,7 @@ class Statement:
             introduces = not verb and _INTRODUCES.fullmatch(opening)
             closes = verb and last and verb.start() >= last[-1].end and verb[0] != ":"
             last = None if introduces or closes else last
-            verb_before |= bool(verb)
+            verb_before |= bool(verb and verb[0] != ":")
         placed = {mention for run in runs for mention in run}
         return runs + [[mention] for mention in among if mention not in placed]
 

@@ -10,6 +10,7 @@ from importlib.resources import files
 from typing import Generic, TypeVar
 
 from nuggetjudge.judges.set_answer.cues import FALLS, OPENERS, RISES
+from nuggetjudge.text.abbreviations import is_english
 from nuggetjudge.text.names import WORD, fold
 from nuggetjudge.text.quantities import Agreement, Quantity, compare, quantities
 from nuggetjudge.text.words import STOP_WORDS, stem
@@ -57,6 +58,10 @@ def tokens(text: str, each_year: bool = False) -> list[Token]:
                 )
         if quantity:
             at, capital = quantity.end, quantity.text[0].isupper() and quantity.in_words
+            if each_year and _is_a_change(quantity, text):
+                last = quantity.ends[1]
+                found.append(Token(_key(last), last.start, at, capital, last))
+                continue
             for one in _years(quantity) if each_year else [quantity]:
                 found.append(Token(_key(one), quantity.start, at, capital, one))
     return found
@@ -77,6 +82,11 @@ def directions(text: str) -> set[str]:
     return {sign for sign, words in (("+", RISES), ("-", FALLS)) if said & words}
 
 
+def is_rare(token: Token) -> bool:
+    """It is a word, and no common English one."""
+    return not token.quantity and not is_english(token.key) and token.key.isascii()
+
+
 def _singular(key: str) -> str:
     if (
         len(key) > 3
@@ -92,6 +102,13 @@ def _key(quantity: Quantity) -> str:
     if quantity.ends:
         return "-".join(map(_key, quantity.ends))
     return str(quantity.dates[0] if quantity.dates else quantity.value)
+
+
+def _is_a_change(quantity: Quantity, text: str) -> bool:
+    """What "rose from 10 to 12" is now 12."""
+    before = text[max(quantity.start - 20, 0) : quantity.start]
+    is_range = bool(quantity.ends) and not quantity.ends[0].year and not quantity.ends[0].dates
+    return is_range and before.endswith("from ") and bool(directions(before))
 
 
 def _years(quantity: Quantity) -> list[Quantity]:

@@ -18,7 +18,7 @@ _PREFIXES = pattern_of(name for name in CURRENCIES.names if not name[-1].islower
 
 def _digits(point: str, group: str) -> re.Pattern[str]:
     return re.compile(
-        rf"""(?P<code>\d+(?:\.\d+){{2,}}(?<!\.\d{{3}})|\d{{31,}})
+        rf"""(?P<code>(?![1-9]\d{{0,2}}(?:\.\d{{3}})+(?!\.?\d))\d+(?:\.\d+){{2,}}|\d{{31,}})
         | (?:(?P<units>\d{{1,3}})\ )?(?P<above>[1-9]\d?)[/⁄](?P<below>[1-9]\d?\d?)(?![\d/]|\.\d)
         | (?P<units_too>\d{{1,3}})?\ ?(?P<vulgar>[¼-¾⅐-⅞])
         | (?P<whole>[1-9]\d{{0,2}}(?P<by>[{group}.'’ ])\d{{3}}(?:(?P=by)\d{{3}}){{1,8}}(?!\d)
@@ -33,7 +33,7 @@ def _digits(point: str, group: str) -> re.Pattern[str]:
 
 
 _DIGITS = {False: _digits(".", ","), True: _digits(".,", ". ")}
-_IN_A_CODE = re.compile(r"(?:[A-Za-z_]|\b[A-Z]+-)\Z")
+_IN_A_CODE = re.compile(r"(?:[A-Za-z_](?<!\bFY)|\b[A-Z]+-)\Z")
 _PARTS = {"half": 2, "third": 3, "quarter": 4, "fourth": 4, "fifth": 5, "tenth": 10}
 _COUNTS = {"a": 1, "one": 1, "two": 2, "three": 3, "four": 4, "nine": 9}
 _SHARE = re.compile(
@@ -195,7 +195,8 @@ def _range(low: Quantity, high: Quantity, text: str) -> Quantity | None:
             factor = Fraction(SCALES[named[0]])
             if low.value * factor < high.value:
                 low = replace(low, value=low.value * factor, step=low.step * factor)
-        if low.value >= high.value or (low.year and not high.year and gap.strip().isalpha()):
+        apart = gap not in "-–" or high.value > 2 * low.value  # As in "1998 — 46,800".
+        if low.value >= high.value or (low.year and not high.year and apart):
             return None
         if low.unit and high.unit and not same_unit(low.unit, high.unit):
             return None
