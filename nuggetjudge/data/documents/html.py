@@ -20,6 +20,7 @@ Element: TypeAlias = html.HtmlElement
 _UNSEEN = ("head", "script", "style", "noscript", "template", "svg", "select")
 _BLOCKS = ("br", "article", "section", "header", "aside", "main", "summary", "figcaption", "button")
 _HEADINGS = ("h1", "h2", "h3", "h4", "h5", "h6")
+_STRUCK = ("del", "s", "strike")
 _BREAK = "\u2029"
 _HEADING_MARK = "\ue000"  # A private-use character, which carries a level through flattening.
 _WIDEST_SPAN = 50
@@ -34,7 +35,9 @@ def read_html(markup: str) -> Converted:
     if (tree := parse_html(markup.replace(_HEADING_MARK, ""))) is None:
         return Converted(passages=())
     title = " ".join((tree.findtext("head/title") or "").split())[:200]
-    etree.strip_elements(tree, *_UNSEEN, "nav", "del", with_tail=False)
+    etree.strip_elements(tree, *_UNSEEN, "nav", *_STRUCK, with_tail=False)
+    etree.strip_tags(tree, "ins")
+    _mark_superscripts(tree)
     for table in reversed([*tree.iter("table")]):  # Inner tables first.
         _flatten_table(table)
     for heading in [*tree.iter(*_HEADINGS)]:
@@ -80,6 +83,14 @@ def visible_text(tree: Element) -> str:
     """A line for each block, without navigation and footer. It changes the tree."""
     etree.strip_elements(tree, *_UNSEEN, "nav", "footer", with_tail=False)
     return "\n".join(_lines(tree))
+
+
+def _mark_superscripts(tree: Element) -> None:
+    """Or €250 with footnote 2 would read as €2502, and a million as 106."""
+    for raised in tree.iter("sup"):
+        before = raised.xpath("string(preceding::text()[1])")
+        if before[-1:].isdigit() and re.match(r"[-−]?\d", raised.text_content()):
+            raised.text = f"^{raised.text or ''}"
 
 
 def _lines(element: Element) -> list[str]:

@@ -41,7 +41,7 @@ def table_rows(rows: Sequence[Sequence[str]], header_marked: bool) -> list[str]:
     """
     header, *body = rows
     labels = [cell[:_LONGEST_LABEL] for cell in header]
-    if len(header) < 2 or not body or not (header_marked or _could_be_header(header)):
+    if len(header) < 2 or not body or not (header_marked or could_be_header(header)):
         return [_row((), row) for row in rows]
     if len(header) == 2 and not header_marked:
         return [
@@ -51,7 +51,7 @@ def table_rows(rows: Sequence[Sequence[str]], header_marked: bool) -> list[str]:
     return [_row((), header) if not header_marked else "", *(_row(labels, row) for row in body)]
 
 
-def _could_be_header(cells: Sequence[str]) -> bool:
+def could_be_header(cells: Sequence[str]) -> bool:
     """It holds short names or years, and no other number."""
     return not any(
         len(cell) > _LONGEST_LABEL or re.match(r"\W*(?!(?:19|20)\d\d\b)\d", cell) for cell in cells

@@ -4,6 +4,7 @@ Stored qrels and nuggets name these passages by number, so the cuts must never m
 on the raw text alone, and headings and tables are attended to afterwards.
 """
 
+import re
 from bisect import bisect_right
 from functools import cache
 from itertools import accumulate
@@ -21,11 +22,16 @@ from nuggetjudge.text.spans import windows
 if TYPE_CHECKING:
     from markdown_it import MarkdownIt
 
+_WITHDRAWN = re.compile(r"(```.*?```|`[^`\n]+`)|<!--.{0,20000}?-->|~~[^~\s][^~\n]*~~ ?", re.DOTALL)
+"""Comments and struck text. Code is matched first, so that it stays as it is."""
+_BLANK = "\ue000"  # A private-use character, which keeps the place of what is withdrawn.
+
 
 def read_markdown(text: str) -> Converted:
     text = text.strip()
     ends = [*accumulate(map(len, windows(text, PASSAGE_CHARACTERS, overlap=0)))]
     groups: list[list[Line]] = [[] for _ in ends]
+    text = _WITHDRAWN.sub(lambda found: found[1] or re.sub(".", _BLANK, found[0]), text)
     raw_lines = text.split("\n")
     replaced = _headings_and_rows(text, raw_lines)
     start = 0
@@ -39,7 +45,8 @@ def read_markdown(text: str) -> Converted:
                 start, place = ends[place], place + 1
             groups[place].append(Line(text[start:end]))
         start = end + 1
-    return Converted(passages=under_headings(groups))
+    shown = ([line._replace(text=line.text.replace(_BLANK, "")) for line in g] for g in groups)
+    return Converted(passages=under_headings(shown))
 
 
 def _headings_and_rows(text: str, raw_lines: list[str]) -> dict[int, Line | None]:

@@ -8,7 +8,7 @@ import time
 import unicodedata
 from collections import Counter
 from collections.abc import Callable, Iterator, Sequence
-from itertools import groupby
+from itertools import groupby, pairwise
 from typing import Any
 
 from pypdf import PageObject, PdfReader
@@ -18,6 +18,7 @@ from nuggetjudge.data.documents.lines import (
     Converted,
     Line,
     Unreadable,
+    could_be_header,
     cut,
     table_rows,
     under_headings,
@@ -29,6 +30,8 @@ _PAGE_BYTES = 20 * 2**20
 _HEADING_SIZE = 1.12
 """Times the size of the body's type."""
 _LONGEST_HEADING = 120
+_MARGIN_LINES = 1
+"""A running title or a page number may stand between the parts of a table."""
 _COLUMN_GAP = re.compile(r" {3,}")
 _LIST_MARKER = re.compile(r"\W*(?:[\d.]*|[a-z]|[ivx]+)\W*")
 _LIGATURE = re.compile("[\ufb00-\ufb06]")
@@ -37,6 +40,7 @@ _HYPHENATED = re.compile(r"(?<=[a-z])-\n(?=[a-z])")
 _WRAPPED_UNSPACED = re.compile(r"(?<=[\u3040-\u9fff，、])\n(?=[\u3040-\u9fff])")
 _PROSE, _ROW = 0.0, -1.0
 """Kinds of line. A heading's kind is the size of its type."""
+Cells = Sequence[str]
 
 logging.getLogger("pypdf").setLevel(logging.CRITICAL)
 
@@ -57,8 +61,10 @@ def pdf_text(content: bytes) -> tuple[str, str]:
 
 def read_pdf(content: bytes) -> Converted:
     """Headings are known by their larger type, and tables by their aligned columns."""
+    pages: list[_Page] = []
     try:
-        pages = [_Page(page, check) for page, check in _pages(PdfReader(io.BytesIO(content)))]
+        for source, check in _pages(PdfReader(io.BytesIO(content))):
+            pages.append(_Page(source, check, pages[-1].open_header if pages else ()))
     except FileNotDecryptedError:
         raise Unreadable("it is encrypted; save a copy without the password") from None
     if not any(page.lines for page in pages):
@@ -101,13 +107,27 @@ def _pages(reader: PdfReader) -> Iterator[tuple[PageObject, Callable[..., None]]
 
 
 class _Page:
-    def __init__(self, page: PageObject, check_time: Callable[..., None]) -> None:
+    def __init__(self, page: PageObject, check_time: Callable[..., None], header: Cells) -> None:
+        """`header` is that of a table which ends the page before."""
         self.sizes: dict[str, float] = {}
         """The size of each stretch's type, by its letters."""
         text = page.extract_text(visitor_operand_before=check_time, visitor_text=self._note_size)
         self.lines = [line for line in text.splitlines() if line.strip()]
         self.is_picture = not self.lines and bool(page.images.keys())
-        self._rows = _table_rows(page, self.lines) if len(self.lines) > 1 else {}
+        self._rows: dict[int, str] = {}
+        self.open_header: Cells = ()
+        for numbers, table in _aligned(page, self.lines) if len(self.lines) > 1 else ():
+            if _is_prose(table):
+                text = _unwrapped([cell for column in zip(*table, strict=True) for cell in column])
+                self._rows |= dict.fromkeys(numbers, "") | {numbers[0]: text}
+                continue
+            goes_on = numbers[0] <= _MARGIN_LINES and len(header) == len(table[0])
+            if goes_on and not could_be_header(table[0]):
+                table = [header, *table]
+            written = table_rows(table, header_marked=False)[-len(numbers) :]
+            self._rows |= zip(numbers, written, strict=True)
+            if numbers[-1] + _MARGIN_LINES >= len(self.lines) - 1 and could_be_header(table[0]):
+                self.open_header = table[0]
 
     def _note_size(self, text: str, outer: Any, inner: Any, _: object, size: float) -> None:
         scale = math.hypot(outer[2], outer[3]) * math.hypot(inner[2], inner[3])
@@ -130,25 +150,29 @@ class _Page:
             ended = len(line) < longest / 3
 
 
-def _table_rows(page: PageObject, lines: Sequence[str]) -> dict[int, str]:
-    """Rewrite the rows of regular tables, by the line's number.
-
-    A row must be one line both on paper and in reading order, which two columns of prose are not.
-    """
+def _aligned(page: PageObject, lines: Sequence[str]) -> Iterator[tuple[Sequence[int], list[Cells]]]:
+    """Runs of lines that have the same columns, as their numbers and their cells."""
     try:
         laid_out = page.extract_text(extraction_mode="layout")
     except Exception:  # This mode fails on fonts that the plain one reads.
-        return {}
+        return
     cells = {_letters(line): _COLUMN_GAP.split(line.strip()) for line in laid_out.splitlines()}
     split = [(number, cells.get(_letters(line), [])) for number, line in enumerate(lines)]
-    rows: dict[int, str] = {}
     for width, run in groupby(split, key=lambda entry: len(entry[1])):
         numbers, table = zip(*run, strict=True)
         is_list = all(_LIST_MARKER.fullmatch("".join(row[:1])) for row in table)
         if width > 1 and len(table) > 1 and not is_list:
-            spaced = [[" ".join(cell.split()) for cell in row] for row in table]
-            rows |= zip(numbers, table_rows(spaced, header_marked=False), strict=True)
-    return rows
+            yield numbers, [[" ".join(cell.split()) for cell in row] for row in table]
+
+
+def _is_prose(table: Sequence[Cells]) -> bool:
+    """In every column, sentences run on from line to line."""
+
+    def runs_on(column: Cells) -> bool:
+        wrapped = sum(len(a.split()) > 3 and b[0].islower() for a, b in pairwise(column))
+        return wrapped * 3 >= len(column)
+
+    return all(map(runs_on, zip(*table, strict=True)))
 
 
 def _letters(text: str) -> str:

@@ -21,6 +21,14 @@ def laid_out_pdf(*rows):
     )
 
 
+def joined(*pdfs):
+    writer, content = PdfWriter(), io.BytesIO()
+    for pdf in pdfs:
+        writer.append(io.BytesIO(pdf))
+    writer.write(content)
+    return content.getvalue()
+
+
 def encrypted(pdf, password):
     writer, content = PdfWriter(clone_from=io.BytesIO(pdf)), io.BytesIO()
     writer.encrypt(password, "owner", algorithm="AES-128")

@@ -11,7 +11,7 @@ from nuggetjudge.data.documents.markdown import read_markdown
 from nuggetjudge.data.references.passages import identified_passages
 from nuggetjudge.records.errors import Warnings
 from nuggetjudge.text.spans import windows
-from tests.data.documents.files import docx, encrypted, laid_out_pdf
+from tests.data.documents.files import docx, encrypted, joined, laid_out_pdf
 from tests.fetching.site import drawn_pdf
 from tests.helpers import warned
 
@@ -89,6 +89,40 @@ def test_text_is_cut_where_stored_ids_expect(pieces):
     text = "".join(pieces)
     expected = [piece.strip() for piece in windows(text.strip(), 1500, overlap=0)]
     assert [found for _, found in read_markdown(text).passages] == expected
+
+
+@pytest.mark.parametrize(
+    ("name", "content", "text"),
+    [
+        ("a.html", "It costs €250<sup><a href=#n>2</a></sup>.", "It costs €250^2."),
+        ("a.html", "10<sup>6</sup> on the 1<sup>st</sup>, 5 m<sup>2</sup>", "10^6 on the 1st, 5 m2"),
+        ("a.html", "<p>At least <del>8</del><ins>14</ins> letters.", "At least 14 letters."),
+        ("a.html", "It is £<s>25</s>50.", "It is £50."),
+        ("a.md", "You get ~~22~~ 25 days.<!-- draft:\n40 days -->", "You get 25 days."),
+        ("a.md", "Write `<!-- a -->` or `~~b~~`.", "Write `<!-- a -->` or `~~b~~`."),
+    ],
+)
+def test_raised_struck_and_commented_text_changes_no_figure(name, content, text):
+    assert read({name: content})[0][f"{name}#0"].text == text
+
+
+def test_two_columns_of_prose_are_no_table():
+    left = ["Remote work is allowed on", "up to two days a week, if", "your manager agrees."]
+    right = ["Company cars are offered", "only to staff who drive to", "customers every day."]
+    content = laid_out_pdf(*((9, *cells) for cells in zip(left, right, strict=True)))
+    assert read({"a.pdf": content})[0]["a.pdf#0"].text.splitlines() == [
+        " ".join(left),
+        " ".join(right),
+    ]
+
+
+def test_a_table_keeps_its_header_on_the_next_page():
+    later = [["Riga", "90", "30"], ["Turin", "120", "45"]]
+    content = joined(*(laid_out_pdf(*((11, *row) for row in rows)) for rows in (TABLE, later)))
+    assert read({"a.pdf": content})[0]["a.pdf#0"].text.splitlines()[-2:] == [
+        "City: Riga; Hotel: 90; Meals: 30.",
+        "City: Turin; Hotel: 120; Meals: 45.",
+    ]
 
 
 def test_a_file_that_cannot_be_read_is_named_with_the_cause(monkeypatch):
