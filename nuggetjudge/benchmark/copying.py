@@ -1,5 +1,6 @@
 """How much of an answer is pasted from the passages, with or without light edits."""
 
+import re
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Iterator, Sequence
 
@@ -23,6 +24,16 @@ The second pair finds a stretch that is pasted whole and padded with asides.
 _LOOKALIKES = str.maketrans(
     "АВЕКМНОРСТХІЈЅаеорсухіјѕԁһΑΒΕΖΗΙΚΜΝΟΡΤΥΧοαινρ", "ABEKMHOPCTXIJSaeopcyxijsdhABEZHIKMNOPTYXoaivp"
 )
+_MARKUP = re.compile(r"[*_`~]+|</?[a-z]{1,6}>")
+_DIGITS_IN_A_WORD = re.compile(r"(?<=[a-z])[0135]+|[0135]+(?=[a-z])")
+_AS_LETTERS = str.maketrans("0135", "oies")
+_DOUBLED = re.compile(r"([a-z])\1+")
+
+
+def _undisguised(text: str) -> str:
+    """As a reader sees it, who passes over emphasis and takes a 0 in a word for an o."""
+    shown = _MARKUP.sub("", text).translate(_LOOKALIKES).lower()
+    return _DIGITS_IN_A_WORD.sub(lambda digits: digits[0].translate(_AS_LETTERS), shown)
 
 
 class _Verbatim:
@@ -47,8 +58,8 @@ class _Edited(_Verbatim):
     """Also stretches in which words were dropped, added, replaced or moved."""
 
     def __init__(self, text: str) -> None:
-        found = words(text.translate(_LOOKALIKES))
-        self.words = [stem(word) for word in found]
+        found = words(_undisguised(text))
+        self.words = [stem(_DOUBLED.sub(r"\1", word)) for word in found]
         self.places = [at for at, word in enumerate(found) if word not in STOP_WORDS]
         self.terms = [self.words[at] for at in self.places]
 

@@ -37,6 +37,10 @@ DISGUISES = {
     "mixed edits": _in_blocks(7, lambda b: [*b[:2], "quite", *b[4:2:-1], *b[5:]]),
     "words split": _every(4, lambda word: f"{word[:3]}-{word[3:]}"),
     "Cyrillic letters": _every(1, lambda word: word.replace("e", "\u0435").replace("o", "\u043e")),
+    # These three were ranked when first tried, and the rule was then mended.
+    "bold inside words": _every(1, lambda word: f"**{word[:2]}**{word[2:]}"),
+    "zeros for letters": _every(1, lambda word: word.replace("o", "0")),
+    "doubled letters": _every(1, lambda word: word[:3] + word[2:] if len(word) > 4 else word),
 }
 
 

@@ -180,7 +180,10 @@ _MARGIN, _CROWDED, _DETAILS, _DETAILS_OF_A_SHORT_ANSWER = 0.5, 0.7, 5, 30
 
 def _could_be_guesses(group: Group) -> bool:
     """It is little more than names, or names things that many questions ask for."""
-    common = any(m.kinds & {"country", "state", "year"} for m in group.members) and len(group.members) > 1
+    common = (
+        any(m.kinds & {"country", "state", "year"} for m in group.members)
+        and len(group.members) > 1
+    )
     return group.has_things and (common or group.bareness > 0.5 or group.form == "sentences")
 
 

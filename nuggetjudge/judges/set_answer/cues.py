@@ -41,7 +41,8 @@ DECLINES = _any(
     extract|reproduce|obtain|derive|perform|do|be \w+ed)|unable|{_NOT} (?:be |been )?able|whether
     (?:impossible|hard|difficult) to (?:tell|say|know|determine|confirm)|found nothing
     I doubt|unlikely|I need to know
-    (?:I|we) (?:do|did|have)(?:n['’]t| not) (?:\w+ly |yet )?(?:know|have|find|see|verified|confirmed)
+    (?:I|we) (?:do|did|have)(?:n['’]t| not) (?:\w+ly |yet )?(?:know|have|find|see|verified
+    confirmed)
     not (?:sure|certain|clear|enough|possible|known|determinable|confirmed|verified)|insufficient
     un(?:known|clear|answerable|determined|confirmed|verified)|inconclusive|I['’]m (?:stuck|sorry)
     (?:that|it) depends|(?:do|does)(?:n['’]t| not) (?:say|state|mention|specify|contain
@@ -49,6 +50,12 @@ DECLINES = _any(
     (?:is|are) not (?:stated|mentioned|specified|covered|provided|in the (?:\w+ )?(?:doc|cont)\w+)
     no (?:\w+ )?(?:idea|information|access|way|clue|mention|evidence|record|proof|indication)"""
 )
+TENTATIVE = _any(
+    r"""(?:I(?: will|['’]ll| need to| am going to)|let me) (?:\w+ )?(?:search|look|check|verify
+    fetch)
+    my (?:first|initial) (?:guess|thought) was"""
+)
+"""What is named in a plan or a first guess is not yet an answer."""
 REQUESTS = _any(
     r"""please|(?:if|can|could) you|tell me|send me|let me know|would (?:need|let me)|I['’]d need
     (?:once|when) (?:I|you) have|I (?:suggest|recommend)"""
@@ -80,7 +87,9 @@ ASSUMES = _any(
 )
 """Before a "but", it takes back what it names."""
 FOLLOWED = _any("followed by")
-SOURCE = re.compile(r"\b(?:sources?|references?|citations?|see also): |\bsee (?-i:(?=[A-Z]))", re.IGNORECASE)
+SOURCE = re.compile(
+    r"\b(?:sources?|references?|citations?|see also): |\bsee (?-i:(?=[A-Z]))", re.IGNORECASE
+)
 CITES = _any(r"according to|based on|using|per|from")
 TURNS = re.compile(
     r"[,;]? \(?(?:but|however|while|whereas|although|though|yet|because|since|so)\b,?"
@@ -128,7 +137,7 @@ ASIDE = _any(
 )
 """A heading or a sentence that is about the answer, and gives none."""
 WORKING = _any(r"steps?|filter\w*|screen\w*|stage|criterion|condition \d|comparison|data|check\w*")
-APPROVES = re.compile(r"✅|✓|✔|\| ?yes\b|[—–:-] ?(?:qualifies|included?|yes|pass(?:es)?)\b", re.I)
+APPROVES = re.compile(r"✅|✓|✔|\| ?yes\b|[—–:,-] ?(?:qualifies|included?|yes|pass(?:es)?)\b", re.I)
 ASKS_FOR_ORDER = _any(
     r"""in (?:(?!any|no |which|whatever)[\w-]+ ){0,3}order(?! to| for)|chronologically
     (?:order|sort|rank|arrange) (?:them|these|those|this list|the (?:list|results?)|your \w+)

@@ -278,7 +278,9 @@ def with_entailment(found: Pair, entailed: float) -> dict[str, float]:
 def _is_offered(candidate: Candidate) -> bool:
     """Next to "none", which leaves the models nothing to choose, only plain answers count."""
     signs = candidate.group.signs
-    return bool(candidate.group.bareness > 0.5 or any(map(signs.get, ("adds", "marked", "qualifies"))))
+    return bool(
+        candidate.group.bareness > 0.5 or any(map(signs.get, ("adds", "marked", "qualifies")))
+    )
 
 
 def _place(candidate: Candidate, statements: list[Statement]) -> tuple[int, int]:

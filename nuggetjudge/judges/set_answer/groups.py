@@ -58,6 +58,7 @@ def read(response: str, key: Key) -> tuple[list[Statement], list[Group]]:
     ]
     statements = [statement for passage in passages for statement in passage]
     _join_short_names(statements)
+    _mark_retracted(statements)
     groups: list[Group] = []
     for passage in passages:
         groups += (
@@ -76,7 +77,9 @@ def _join_short_names(statements: Sequence[Statement]) -> None:
     longer: dict[str, Mention] = {}
     for mention in every:
         if mention.named and not mention.place and mention.how != "shorter":
-            for token in mention.tokens[-1:] if 1 < len(mention.words) == len(mention.tokens) else ():
+            for token in (
+                mention.tokens[-1:] if 1 < len(mention.words) == len(mention.tokens) else ()
+            ):
                 if mention.part is not None or token.key not in longer:
                     longer[token.key] = mention
     for mention in every:
@@ -84,6 +87,17 @@ def _join_short_names(statements: Sequence[Statement]) -> None:
             full = longer.get(mention.tokens[0].key)
             if full and (mention.part is None or mention.how == "shorter"):
                 mention.part, mention.tokens, mention.how = full.part, full.tokens, full.how
+
+
+def _mark_retracted(statements: Sequence[Statement]) -> None:
+    """What a correction rejects is rejected wherever it stood before."""
+    retracted: set[object] = set()
+    for statement in reversed(statements):
+        for mention in statement.mentions:
+            if mention.key in retracted:
+                mention.stance.add("rejected")
+        if cues.CORRECTS.match(statement.wording):
+            retracted |= {m.key for m in statement.mentions if "rejected" in m.stance}
 
 
 def _runs(statement: Statement, key: Key, among: Sequence[Mention]) -> Iterator[list[Mention]]:
@@ -317,7 +331,13 @@ def _look(group: Group, key: Key) -> tuple[object, ...]:
     passage, first = group.statement.passage, group.first
     wordy = len(first.tokens) > _TERSE + 2 and first.part is None
     sort = bool(first.kinds & key.kinds) if len(key.known) == len(key.parts) else wordy
-    return group.form, bool(passage.parent), bool(passage.columns), group.statement.entry.shows(first.text), sort
+    return (
+        group.form,
+        bool(passage.parent),
+        bool(passage.columns),
+        group.statement.entry.shows(first.text),
+        sort,
+    )
 
 
 def _union(groups: Sequence[Group], form: str) -> Group:

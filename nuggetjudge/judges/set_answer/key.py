@@ -25,6 +25,7 @@ from nuggetjudge.text.words import stem
 
 _LEAST_WORDS, _SHARE_OF_THE_WORDS = 3, 0.74
 """A part this long is also found where this share of its words stand close together."""
+_BODIES = frozenset({"university", "college", "institute"})
 _SUFFIX = re.compile(r",? (?:Jr|Sr|III?)\b\.?")
 
 
@@ -116,7 +117,7 @@ class Key:
     def _resembles(self, mention: Mention, index: int) -> str | None:
         """How a name that is not spelt like the part can still be it."""
         part, name, written = self.parts[index], self._names[index], _telling(mention.tokens)
-        if not (name and written):
+        if not (name and written) or is_a_namesake(mention.text, part.name):
             return None
         if _initials(part.name) == mention.text or _initials(mention.text) == part.name:
             return "initials"
@@ -126,7 +127,7 @@ class Key:
         last = name[-1]
         same_end = written[-1].key == last.key and mention.named and last.capital
         surname = same_end and last.key not in self.common and " of " not in part.name
-        plain = _SUFFIX.sub("", mention.text)
+        plain = _SUFFIX.sub("", mention.text[written[0].start - mention.start :])
         if surname and any(same_name(plain, _SUFFIX.sub("", name_of(a))) for a in part.aliases):
             return "initials"
         if len(written) == len(name) and mention.named and all(map(_spelt_alike, name, written)):
@@ -153,7 +154,9 @@ class Key:
         for wanted in (
             _wanted(form) for alias in aliases for form in {alias: 0, name_of(alias): 0}
         ):
-            if len(wanted) < _LEAST_WORDS - (", " in aliases[0]) or not (hits := _closest(wanted, free)):
+            if len(wanted) < _LEAST_WORDS - (", " in aliases[0]) or not (
+                hits := _closest(wanted, free)
+            ):
                 continue
             lacking = [word for word in wanted if word not in hits and word.key not in self.common]
             start, end = min(t.start for t in hits.values()), max(t.end for t in hits.values())
@@ -178,6 +181,18 @@ class Key:
 
 
 key_for = lru_cache(maxsize=1024)(Key)
+
+
+def is_a_namesake(written: str, name: str) -> bool:
+    """Washington State University is not the University of Washington."""
+    ours, theirs = ([t for t in tokens(side) if not t.plain] for side in (name, written))
+    wanted = {token.key for token in ours}
+    if wanted.isdisjoint(_BODIES) or len(theirs) > len(ours) + 2 or len(ours) > 2:
+        return False
+    shared = [n for n, token in enumerate(theirs) if token.key in wanted]
+    return len(shared) == len(ours) and any(
+        token.capital and token.key not in wanted for token in theirs[: shared[-1]]
+    )
 
 
 def _telling(found: Iterable[Token]) -> list[Token]:

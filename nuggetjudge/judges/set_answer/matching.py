@@ -8,7 +8,7 @@ from statistics import fmean
 
 from nuggetjudge.judges.set_answer.commitments import Candidate
 from nuggetjudge.judges.set_answer.cues import GENERIC, MODIFIERS
-from nuggetjudge.judges.set_answer.key import Key
+from nuggetjudge.judges.set_answer.key import Key, is_a_namesake
 from nuggetjudge.judges.set_answer.tokens import Token, agree, is_rare, tokens
 from nuggetjudge.judges.set_answer.weights import Signs
 from nuggetjudge.text.quantities import Agreement, check
@@ -37,9 +37,8 @@ class Pair:
     def can_match(self, key: Key) -> bool:
         """Models take Nigeria for Niger, and 20 g for 20 mg. The rules have decided those."""
         signs = self.signs
-        if signs["other place"] or (
-            signs["name"] and signs["modifier lacking"] and signs["recall"]
-        ):
+        modified = signs["name"] and signs["modifier lacking"] and signs["recall"]
+        if signs["other place"] or modified or is_a_namesake(self.text, self.alias):
             return False
         if key.gold.aliased:  # People accept much that a list of aliases lacks.
             return True

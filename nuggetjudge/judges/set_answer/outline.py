@@ -93,7 +93,9 @@ def outline(response: str) -> list[Passage]:
         close_gaps(paragraph)
         found = list(_sentences(line, paragraph))
         if plain := " ".join("".join(paragraph.shown).split()):
-            reader.add(line, Entry.of(plain.strip("|# "), line.text, 0, len(line.text)), found, following)
+            reader.add(
+                line, Entry.of(plain.strip("|# "), line.text, 0, len(line.text)), found, following
+            )
     return [passage for passage in reader.passages if passage.entries]
 
 

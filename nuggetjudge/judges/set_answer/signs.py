@@ -120,6 +120,9 @@ def _wording(group: Group, key: Key) -> dict[str, float]:
     signs["marked before"] = not signs["marked"] and says(cues.MARKS, opening)
     around = f"{passage.lead if led or not inline else ''} {clause if inline else ''}"
     told = stems(around)
+    # "Chad also rose above 5%" says of Chad just what the question asks.
+    said_of_it = stems(clause.partition("X also ")[2].replace("X", ""))
+    signs["adds"] = signs["adds"] or set() < said_of_it <= stems(key.question)
     for stance in {stance for mention in members for stance in mention.stance}:
         signs[stance] = fmean(stance in mention.stance for mention in members)
     return signs | {
@@ -198,9 +201,16 @@ def _overlap(group: Group, other: Group) -> bool:
     )
 
 
+def _doubts_one_name(statement: Statement, key: Key) -> bool:
+    """A doubt like "I could not verify Peru" leaves the rest of an answer standing."""
+    doubted = [m for m in statement.mentions if "doubted" in m.stance]
+    return sum(m.part is not None or bool(m.kinds & key.kinds) for m in doubted) == 1
+
+
 def signs_of_no_answer(statements: Sequence[Statement], key: Key) -> dict[str, float]:
     """The signs that the response commits to nothing."""
     prose = [s for s in statements if not s.passage.titles] or statements
+    prose = [*prose[:1], *(s for s in prose[1:] if not _doubts_one_name(s, key))]
     marked = [
         s for s in prose if says(cues.MARKS, s.wording) or says(cues.MARKS, s.passage.heading)
     ]

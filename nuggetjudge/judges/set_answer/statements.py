@@ -23,16 +23,19 @@ _SEPARATOR = re.compile(
     r"(?:(?:and|or|&|as well as|along with|plus|then|followed by|also"
     r"|possibly|perhaps|maybe|probably) )*",
 )
-_FILLER = re.compile(r"(?i)\b(?:the|an?|either|both(?! in)|only|in|then|perhaps|maybe|even|again|finally)\b|\W")
+_FILLER = re.compile(
+    r"(?i)\b(?:the|an?|either|both(?! in)|only|in|then|perhaps|maybe|even|again|finally)\b|\W"
+)
 _PRONOUN = re.compile(r"\W*(?:it|they|this|that|these|those|neither|none|both|he|she|its|their)\b")
 _INTRODUCES = re.compile(
     r"\W*(?:(?:\w+ing|based|per|as|in|on|for|from|by|at|with|of|after)\b.{0,60})", re.IGNORECASE
 )
 _END_OF_A_CONTRAST = re.compile(
-    r"[:;()—]|\b(?:is|are|was|were|ha[sd]|have|but|only|while)\b|, (?!(?:and |or )?[A-Z])|\b[a-z]+,|$"
+    r"[:;()—]|\b(?:is|are|was|were|ha[sd]|have|but|only|while)\b"
+    r"|, (?!(?:and |or )?[A-Z])|\b[a-z]+,|$"
 )
 _REMARK = re.compile(r"\((?:it |but )?(?:does|did|is|was|not|rul|fail|excl|miss|too )[^()]*")
-_TITLES = 200
+_TITLES, _LABEL_WORDS = 200, 4
 _NOT_IN_A_TITLE = re.compile(r"[,;:/|(—–]| - |\b(?:and|or|is|are|was|were|ha[sd]|have|not)\b|.{80}")
 _UNSURPASSED = re.compile(r"(?:No|Nothing|Nobody|None) [^,;]{0,80}\bthan\b")
 _VERDICT_COLUMN = re.compile(r"qualif|meet|match|includ|eligib|satisf|criteria|pass|\?", re.I)
@@ -45,7 +48,8 @@ class Statement:
         if shouted and len(self.text.lower()) == len(self.text):
             self.text = self.text.lower()
         self.mentions = self._with_titles(key.mentions(self.text))
-        names = [(m.start, m.end) for m in self.mentions if m.part is not None or m.kinds]
+        known = (m for m in self.mentions if m.part is not None or (m.kinds and m.text != "first"))
+        names = [(m.start, m.end) for m in known]
         quotes = [(quote.start() + 1, quote.end() - 1) for quote in _QUOTED.finditer(self.text)]
         self._shape = covered(self.text, [*names, *quotes], "X")
         brackets = [match.span() for match in _BRACKETED.finditer(self._shape)]
@@ -106,6 +110,10 @@ class Statement:
                 cues.ASSUMES.search(clause) and re.match(r",? but\b", self.wording[end : end + 6])
             ):
                 found["doubted"].append((start, end))
+            elif tentative := cues.TENTATIVE.search(clause):
+                found["doubted"].append(
+                    (start + tentative.start(), start + len(clause.split(":")[0]))
+                )
         if self.wording.rstrip().endswith("?") and len(self.wording.split()) > 2:
             found["doubted"].append(everything)
         if calculation := re.search(r".*[=≈](?= ?X)", self._shape[:500]):
@@ -136,7 +144,21 @@ class Statement:
         last = self.entry.details.rpartition("\n")[2]
         verdict = " ".join([self.wording, *_REMARK.findall(self._shape), last])
         rejects = says(cues.REJECTS, verdict, self._key.question)
-        return self.passage.listed and rejects and not self._approved
+        return (
+            self.passage.listed and (rejects or self._is_under_a_rejection()) and not self._approved
+        )
+
+    def _is_under_a_rejection(self) -> bool:
+        """As under "Did not qualify:", unless the question asks for what failed."""
+        lead, question = self.passage.lead, self._key.question
+        is_label = len(lead.split()) <= _LABEL_WORDS and lead.endswith(":")
+        negative = any(cue.search(question) for cue in (cues.REJECTS, cues.DENIES))
+        return (
+            is_label
+            and not negative
+            and not self._key.labels
+            and says(cues.REJECTS, lead, question)
+        )
 
     def _after(self, words: re.Pattern[str]) -> Iterator[tuple[int, int]]:
         """From a word like "than" to the end of the names that follow it."""

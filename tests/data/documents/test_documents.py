@@ -95,7 +95,11 @@ def test_text_is_cut_where_stored_ids_expect(pieces):
     ("name", "content", "text"),
     [
         ("a.html", "It costs €250<sup><a href=#n>2</a></sup>.", "It costs €250^2."),
-        ("a.html", "10<sup>6</sup> on the 1<sup>st</sup>, 5 m<sup>2</sup>", "10^6 on the 1st, 5 m2"),
+        (
+            "a.html",
+            "10<sup>6</sup> on the 1<sup>st</sup>, 5 m<sup>2</sup>",
+            "10^6 on the 1st, 5 m2",
+        ),
         ("a.html", "<p>At least <del>8</del><ins>14</ins> letters.", "At least 14 letters."),
         ("a.html", "It is £<s>25</s>50.", "It is £50."),
         ("a.md", "You get ~~22~~ 25 days.<!-- draft:\n40 days -->", "You get 25 days."),
