@@ -16,7 +16,7 @@ from nuggetjudge.records.base import digest
 
 _PLAIN = (str, int, float, bool, re.Pattern)
 _LIBRARIES = (
-    *(sysconfig.get_path(name) for name in ("stdlib", "purelib", "platlib")),
+    *(Path(sysconfig.get_path(name)) for name in ("stdlib", "purelib", "platlib")),
     Path(__file__).parents[1],
 )
 _DEEPEST = 24

@@ -109,6 +109,7 @@ class LocalSolver(Solver):
 
     def _keys(self, task: Task) -> list[str]:
         """One for each item. Measurements serve every rubric, but a grade is in its labels."""
+        assert isinstance(task, Classify)
         scale = task.rubric.credits if task.rubric.relation == "relevance" else None
         shared = digest([self.identity(task.rubric), scale, task.query, task.text], 64)
         return [digest([shared, item.text, item.context], 64) for item in task.items]

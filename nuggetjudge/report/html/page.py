@@ -56,7 +56,7 @@ def render(
     if scores:
         grid = Grid(scores)
         facts = AnswerFacts.of(scores, grid)
-        held: list[int] = []
+        held: list[list[int]] = []
         brief = facts.steps > MOST_STEPS_WITH_RESULTS
         details = (
             (at, _json({"topic": at, **topic_details(scores, grid.runs, grid.topics[at], brief)}))
