@@ -13,6 +13,7 @@ from nuggetjudge.engines.local.reading import Source
 from nuggetjudge.text.structured import as_prose
 from training.corpora import Pair, usable
 from training.examples import trained_pairs, twisted
+from training.twists import Twister
 
 SEED = 2
 SAMPLES = {
@@ -40,6 +41,8 @@ SAMPLES = {
 TWISTS = {"english": 0.3, "multilingual": 0.12}
 """Fresh examples by rule, as a share of those trained on."""
 COMPOUNDS = {"english": 240, "multilingual": 90}
+TWISTED_CITATIONS = {"english": 60, "multilingual": 15}
+"""Of each kind."""
 
 
 def sample(name: str, size: int, trained: list[Pair]) -> list[Pair]:
@@ -78,6 +81,17 @@ def compounds(pairs: list[Pair], size: int) -> list[Pair]:
     return made
 
 
+def twisted_citations(pairs: list[Pair], size: int) -> list[Pair]:
+    """One wrong word is harder to see in a long sentence against a whole passage."""
+    backed = [pair for pair in pairs if pair.label == "full" and pair.source.startswith("support")]
+    twister = Twister([], backed, SEED)
+    made = []
+    for kind in (twister.negation, twister.opposite, twister.number, twister.keywords_as_claim):
+        distinct = dict.fromkeys(filter(None, (kind() for _ in range(size * 50))))
+        made += [replace(pair, source="twists", group=kind.__name__) for pair in distinct][:size]
+    return made
+
+
 def measure(out: Path) -> None:
     """It goes on from the last line written."""
     family = out.name.partition(".")[0]
@@ -89,6 +103,8 @@ def measure(out: Path) -> None:
     ]
     pairs += twisted(real, SEED, TWISTS[family])
     pairs += compounds(sample("nuggets-2024", 10_000, trained), COMPOUNDS[family])
+    cited = [p for name in ("support-2024", "support-2025") for p in sample(name, 10_000, trained)]
+    pairs += twisted_citations(cited, TWISTED_CITATIONS[family])
     done = len(out.read_bytes().splitlines()) if out.exists() else 0
     source = lru_cache(maxsize=1)(lambda text, language: Source(text, models, language))
     with out.open("a", buffering=1) as lines:

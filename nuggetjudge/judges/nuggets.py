@@ -111,6 +111,10 @@ class NuggetJudge(Judge):
             return [[case]]
         parts = []
         for answer in nugget.answers:
+            is_yes_or_no = answer.casefold().rstrip(".") in ("yes", "no")
+            if self.engine.searches and not (self.llm or is_yes_or_no):
+                parts.append([replace(case, asked=answer, query=nugget.text)])
+                continue
             parts.append(
                 [
                     replace(
@@ -122,7 +126,7 @@ class NuggetJudge(Judge):
                 ]
             )
             # Without an LLM, the question's words alone would earn credit for a wrong answer.
-            if not self.llm and answer.casefold().rstrip(".") not in ("yes", "no"):
+            if not (self.llm or is_yes_or_no):
                 parts[-1].append(replace(case, asked=answer))
         return parts
 

@@ -169,6 +169,30 @@ def test_the_sentence_before_lends_a_name_and_not_its_truth(passage, before, cla
     assert (supported(claim, passage, [before]).label == "full") == backed
 
 
+@pytest.mark.parametrize(
+    "lead_in",
+    ["The following could not be confirmed:\n\n- ", "I could not verify the following claim. "],
+)
+def test_a_doubt_that_stands_before_a_claim_takes_its_credit(lead_in):
+    claim = "The Halden bridge was closed because of corrosion."
+    nuggets = {"qid": "t", "query": "Why was the bridge closed?", "nuggets": [claim]}
+    assert score({"t": lead_in + claim}, nuggets=nuggets).value("nugget_all") == 0
+
+
+@pytest.mark.parametrize("query", ["", "Who wrote Emma?"])
+@pytest.mark.parametrize(
+    ("answer", "credit"),
+    [
+        ("Emma was written by Jane Austen in 1815.", 1),
+        ("It was Mary Shelley, not Jane Austen.", 0),
+        ("I could not find anything about Jane Austen.", 0),
+    ],
+)
+def test_a_nugget_may_be_a_bare_name(query, answer, credit):
+    nuggets = {"qid": "t", "query": query, "nuggets": ["Jane Austen"]}
+    assert score({"t": answer}, nuggets=nuggets).value("nugget_all") == credit
+
+
 def test_the_numbers_of_a_list_are_no_quantities():
     steps = "Steps:\n1. Unplug the modem\n2. Restart the router\n3. Wait"
     assert one("Restart the router", steps).value("nugget_all") == 1

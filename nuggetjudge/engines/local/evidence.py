@@ -17,6 +17,7 @@ _PIECE_CHARACTERS, _LINE_CHARACTERS = 320, 20_000
 _TERSE_WORDS = 8
 """A claim with no more content words than this is also matched by meaning in context."""
 _SHORTLIST, _TRANSLATED_SHORTLIST, _MOST_PIECES = 16, 400, 10
+_PHRASE_WORDS, _NAME_WORDS = 4, 3
 _LEAST_GAIN = 0.02
 _TABLE_RULE = re.compile(r"\|?[\s:|]*-[\s:|-]*")
 _LIST_MARKER = re.compile(r"\s*(?:[-*•+]|\d{1,2}[.)])\s+(?=\S)")
@@ -223,6 +224,16 @@ class Alignment:
         asks = pieces[index].text.endswith("?")
         replied = after and (asks or (first and size(after) <= 10 and _REPLY.match(after)))
         return [index, *([index + 1] if replied else []), *([] if needs is None else [needs])]
+
+    @property
+    def is_repeated(self) -> bool:
+        """The claim is more than a phrase, and one sentence has all its words."""
+        return len(self.words.stems) >= _PHRASE_WORDS and bool(self.same.all(0).any())
+
+    @property
+    def is_named(self) -> bool:
+        """The claim is a name or a short phrase, and one sentence has all its words."""
+        return size(self.claim) <= _NAME_WORDS and bool(self.same.all(0).any())
 
     def premise(self, chosen: Sequence[int] | None = None) -> str:
         return " ".join(self.passage.pieces[index].text for index in sorted(chosen or self.chosen))

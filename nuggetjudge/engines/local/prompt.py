@@ -23,6 +23,14 @@ def premise(evidence: str, claim: str, question: str = "") -> str:
     return evidence
 
 
+def as_an_answer(evidence: str, name: str, question: str) -> tuple[str, str]:
+    """A premise and a claim for a bare name, which alone states nothing to the model."""
+    name = name.rstrip(".")
+    if question.strip():
+        return premise(evidence, name, question), f"The answer is {name}."
+    return f"Answer: {evidence}", f"The answer includes {name}."
+
+
 def meanings(claim: str, context: str) -> list[str]:
     """What the claim may mean after the sentence before it, the likeliest first.
 

@@ -9,7 +9,7 @@ from scipy.special import softmax
 
 from nuggetjudge.engines.local.evidence import Alignment, Passage, size, without_marker
 from nuggetjudge.engines.local.family import Models
-from nuggetjudge.engines.local.prompt import meanings, premise
+from nuggetjudge.engines.local.prompt import as_an_answer, meanings, premise
 from nuggetjudge.text.quantities import Agreement, Check, Quantity, check, quantities, restate
 
 _CLAUSE_END = re.compile(
@@ -65,11 +65,17 @@ class Source:
         evidence = alignment.premise()
         claimed = [q for q in quantities(claim, language) if not q.in_words or q.value > 2]
         checks = check(claimed, quantities(evidence, self.language)) if claimed else []
-        logits = self.models.entailment.logits(
-            premise(evidence, alignment.claim, question), alignment.claim
+        if alignment.is_repeated:  # A question adds nothing then, and distracts from a hedge.
+            question = ""
+        model = self.models.entailment
+        chances = softmax(
+            model.logits(premise(evidence, alignment.claim, question), alignment.claim)
         )
+        if chances[0] <= 0.5 and alignment.is_named:
+            stated = softmax(model.logits(*as_an_answer(evidence, alignment.claim, question)))
+            chances = max(chances, stated, key=lambda found: found[0])
         return Reading(
-            tuple(softmax(logits).tolist()),
+            tuple(chances.tolist()),
             _overlap(alignment, checks),
             size(alignment.claim),
             bool(_JOINT.search(claim)),
