@@ -35,6 +35,8 @@ _END_OF_A_CONTRAST = re.compile(
     r"|, (?!(?:and |or )?[A-Z])|\b[a-z]+,|$"
 )
 _REMARK = re.compile(r"\((?:it |but )?(?:does|did|is|was|not|rul|fail|excl|miss|too )[^()]*")
+_RANKS = ("first", "second", "third")
+"""These are cues rather than figures."""
 _TITLES, _LABEL_WORDS = 200, 4
 _NOT_IN_A_TITLE = re.compile(r"[,;:/|(—–]| - |\b(?:and|or|is|are|was|were|ha[sd]|have|not)\b|.{80}")
 _UNSURPASSED = re.compile(r"(?:No|Nothing|Nobody|None) [^,;]{0,80}\bthan\b")
@@ -48,7 +50,9 @@ class Statement:
         if shouted and len(self.text.lower()) == len(self.text):
             self.text = self.text.lower()
         self.mentions = self._with_titles(key.mentions(self.text))
-        known = (m for m in self.mentions if m.part is not None or (m.kinds and m.text != "first"))
+        known = (
+            m for m in self.mentions if m.part is not None or (m.kinds and m.text not in _RANKS)
+        )
         names = [(m.start, m.end) for m in known]
         quotes = [(quote.start() + 1, quote.end() - 1) for quote in _QUOTED.finditer(self.text)]
         self._shape = covered(self.text, [*names, *quotes], "X")
