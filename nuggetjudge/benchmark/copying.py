@@ -1,8 +1,10 @@
 """How much of an answer is pasted from the passages, with or without light edits."""
 
 import re
+from bisect import bisect_left
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Iterator, Sequence
+from itertools import accumulate
 
 from nuggetjudge.data.io.fields import DOCID
 from nuggetjudge.data.io.rows import Source
@@ -15,6 +17,8 @@ _VERBATIM = 6
 """So many words in a row that a passage has too are copied."""
 _EDITED, _LEAST_TERMS, _KEPT = 10, 5, 0.66
 """So is a stretch that shares this many words and terms, which are this share of either text's."""
+_LETTERS = 32
+"""So are this many letters in a row, wherever the spaces stand."""
 _GAP = 3
 _GAPS = ((_GAP, _GAP), (6, 1))
 """How many terms apart shared terms may stand, in the answer and in the passage.
@@ -62,14 +66,25 @@ class _Edited(_Verbatim):
         self.words = [stem(_DOUBLED.sub(r"\1", word)) for word in found]
         self.places = [at for at, word in enumerate(found) if word not in STOP_WORDS]
         self.terms = [self.words[at] for at in self.places]
+        self._letters, self._starts = "".join(found), [0, *accumulate(map(len, found))]
+
+    def letter_runs(self) -> Iterator[tuple[int, str]]:
+        """From the start of each word."""
+        last = len(self._letters) - _LETTERS
+        return ((at, self._letters[at : at + _LETTERS]) for at in self._starts if at <= last)
 
     def fingerprints(self) -> set[int]:
         pairs = (zip(self.terms, self.terms[gap:], strict=False) for gap in range(1, _GAP + 1))
-        return super().fingerprints() | {hash(a) ^ hash(b) for near in pairs for a, b in near}
+        marks = {hash(a) ^ hash(b) for near in pairs for a, b in near}
+        return super().fingerprints() | marks | {hash(run) for _, run in self.letter_runs()}
 
     def copied_from(self, passage: _Verbatim) -> Iterator[range]:
         assert isinstance(passage, _Edited)
         yield from super().copied_from(passage)
+        runs = {run for _, run in passage.letter_runs()}
+        for word, (at, run) in enumerate(self.letter_runs()):
+            if run in runs:
+                yield range(word, bisect_left(self._starts, at + _LETTERS))
         for chain in (c for gaps in _GAPS for c in _chains(self.terms, passage.terms, *gaps)):
             ours, theirs = self._span({i for i, _ in chain}), passage._span({j for _, j in chain})
             said, source = self.words[ours], passage.words[theirs]

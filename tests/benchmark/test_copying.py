@@ -25,8 +25,7 @@ def copies(names):
 
 
 def test_disguised_copies_have_no_rank_and_close_paraphrases_keep_theirs(benchmark):
-    # On the demo's short sentences, joined words leave less than the cap in copied stretches.
-    names = DISGUISES.keys() - {"words joined"}
+    names = set(DISGUISES)
     honest = [*read_jsonl(DEMO / "runs/careful.jsonl"), *read_jsonl(DEMO / "runs/terse.jsonl")]
     board = score([*honest, *copies(names)], benchmark=benchmark).summary.leaderboard
     assert {own.run for own in board if own.rank} == {"careful", "terse"}

@@ -49,7 +49,8 @@ class Key:
         written = [token for part in self.parts for a in part.aliases for token in tokens(a)]
         self.words = {token.key for token in written}
         self.details = self.words - {key for part in self.parts for key in keys(part.name)}
-        self.pieces = {m.words for part in self.parts for m in mentions(part.claim)}
+        within = (mentions(part.claim) for part in self.parts)
+        self.pieces = {m.words for found in within if len(found) > 1 for m in found}
         """The names within the parts, such as both of "Tom Hale and Ann Cole"."""
         labels = {part.label: stems(part.label) for part in self.parts if part.label}
         self.label_words = {key for label in labels for key in keys(label)}
