@@ -42,6 +42,8 @@ def example(row: dict) -> Example:
     measured = features(row["reading"], row["family"] == "multilingual")
     if row["relation"] == "support":  # Too few cited sentences are terse to learn from.
         measured = {name: v for name, v in measured.items() if not name.startswith("terse.")}
+    else:  # A nugget may well be a row of keywords.
+        measured.pop("claim.keywords", None)
     return Example(row["source"], measured, target(row), generated=row["source"] == "twists")
 
 

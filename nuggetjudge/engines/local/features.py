@@ -8,6 +8,7 @@ _CREDIBLE = 0.25
 """Where the model gives some support less chance than this, matching words count for less."""
 _TERSE_WORDS, _LONG_WORDS = 7, 14
 _OVERLAP = ("words.anywhere", "meaning.worst_word")
+_DOUBTS = ("number.different", "number.lacking", "claim.keywords")
 
 
 def _log_odds(chance: float) -> float:
@@ -34,5 +35,5 @@ def features(reading: Reading, multilingual: bool) -> dict[str, float]:
     values |= {f"terse.{name}": terse * value for name, value in shared.items()}
     if multilingual:
         values |= {f"multilingual.{name}": value for name, value in shared.items()}
-    values |= {name: reading.overlap[name] for name in ("number.different", "number.lacking")}
+    values |= {name: reading.overlap[name] for name in _DOUBTS}
     return {name: round(value, 4) for name, value in values.items() if value}

@@ -11,12 +11,14 @@ from nuggetjudge.engines.local.evidence import Alignment, Passage, size, without
 from nuggetjudge.engines.local.family import Models
 from nuggetjudge.engines.local.prompt import as_an_answer, meanings, premise
 from nuggetjudge.text.quantities import Agreement, Check, Quantity, check, quantities, restate
+from nuggetjudge.text.words import words
 
 _CLAUSE_END = re.compile(
     r"[,;:]\s(?:(?:and|but|while)\s)?|[，；、。]|\s[-–—]\s|[—()]|(?<=[a-z][.!?])\s"
     r"|\s(?:and|but|while|whereas|which|because|although|as well as|und|et|y)\s"
 )
 _JOINT = re.compile(r"\w (?:and|but|as well as|und|et|y|и|और) \w|[^\W\d][,;] |[，；、]")
+_MANY_WORDS = 7
 _LACKING = 0.62
 """A clause whose words match less than this is taken to be missing."""
 
@@ -89,15 +91,21 @@ class Source:
         matched = dict(zip(alignment.words.stems, found, strict=False))
         shares = {}
         for clause in filter(None, (part.strip(" .") for part in _CLAUSE_END.split(claim))):
-            words = self.models.embedder.words(clause)
-            if words.stems:
-                values = [matched.get(stem, 1) for stem in words.stems]
-                shares[clause] = np.average(values, weights=words.rarity)
+            content = self.models.embedder.words(clause)
+            if content.stems:
+                values = [matched.get(stem, 1) for stem in content.stems]
+                shares[clause] = np.average(values, weights=content.rarity)
         clauses = [clause for clause, share in shares.items() if share < _LACKING]
         if len(shares) < 2 or not (clauses or numbers):
             clauses = [] if numbers or not shares else [min(shares, key=shares.__getitem__)]
         apart = [number for number in numbers if not any(number in c for c in clauses)]
         return tuple(sorted({*clauses, *apart}, key=claim.find))
+
+
+def _is_keywords(alignment: Alignment) -> bool:
+    """A sentence of this length would have some of the small words that hold it together."""
+    claim, content = alignment.claim, len(alignment.words.stems)
+    return claim.isascii() and content >= _MANY_WORDS and content == len(words(claim))
 
 
 def _overlap(alignment: Alignment, checks: list[Check]) -> dict[str, float]:
@@ -107,6 +115,7 @@ def _overlap(alignment: Alignment, checks: list[Check]) -> dict[str, float]:
         "meaning.worst_word": found.min(),
         "meaning.missing": np.log1p(alignment.rarity @ np.clip((0.75 - found) / 0.4, 0, 1)),
         "claim.length": np.log(len(found)),
+        "claim.keywords": _is_keywords(alignment),
         "number.different": any(c.agreement == Agreement.DIFFERENT for c in checks),
         "number.lacking": any(c.agreement == Agreement.UNRELATED for c in checks),
     }
