@@ -82,6 +82,7 @@ local-judge: .venv/.dev
 	.build/torch/bin/python -m pip install --quiet torch==2.13.0 --editable .
 	PYTHON=.build/torch/bin/python sh training/run.sh .build/judge
 
-# Runs the studies, and rewrites the table in docs/agreement.md and the figures that `score` shows.
+# Runs the studies, and rewrites their tables in the docs and the figures that `score` shows.
 agreement: .venv/.dev
+	$(BIN)/python -m benchmarks.set_agreement
 	$(BIN)/python -m benchmarks.agreement

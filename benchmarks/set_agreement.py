@@ -59,7 +59,7 @@ if __name__ == "__main__":
     rows = []
     for name in ("nq301", "evouna"):
         found = calibrate(name, model="local")
-        kappas = [statistic(r.labels.kappa) for r in (found, *found.baselines.values())]
+        baselines = (found.baselines[key] for key in ("overlap", "exact_match"))
+        kappas = [statistic(rater.labels.kappa) for rater in (found, *baselines)]
         rows.append([f"`{name}`", f"{found.labels.n:,}", *kappas])
-    others = [rater.rater for rater in found.baselines.values()]
-    fill(PAGE, "short", ["Study", "Labels", "`local`", *others], rows)
+    fill(PAGE, "short", ["Study", "Labels", "`local`", "`lexical`", "Exact match"], rows)

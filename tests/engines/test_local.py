@@ -193,6 +193,10 @@ def test_a_nugget_may_be_a_bare_name(query, answer, credit):
     assert score({"t": answer}, nuggets=nuggets).value("nugget_all") == credit
 
 
+def test_three_words_in_another_order_are_no_name():
+    assert one("Obesity causes diabetes", "Diabetes causes obesity.").value("nugget_all") == 0
+
+
 def test_the_numbers_of_a_list_are_no_quantities():
     steps = "Steps:\n1. Unplug the modem\n2. Restart the router\n3. Wait"
     assert one("Restart the router", steps).value("nugget_all") == 1

@@ -11,7 +11,7 @@ import sentencex
 from nuggetjudge.engines.local.embeddings import Embedder, Words
 from nuggetjudge.engines.local.graph import Array
 from nuggetjudge.text.spans import windows
-from nuggetjudge.text.words import length
+from nuggetjudge.text.words import length, words
 
 _PIECE_CHARACTERS, _LINE_CHARACTERS = 320, 20_000
 _TERSE_WORDS = 8
@@ -138,7 +138,7 @@ class Passage:
         self.embedder = embedder
         self.pieces = split(text)
         self.words = [embedder.words(piece.text) for piece in self.pieces]
-        distinct = {word: None for words in self.words for word in words.spellings}
+        distinct = {word: None for found in self.words for word in found.spellings}
         places = {word: place for place, word in enumerate(distinct)}
         self._vectors = embedder.word_vectors(list(places))
         # Each piece starts with a blank word, so that none is empty.
@@ -147,8 +147,8 @@ class Passage:
         )
         self._starts = np.cumsum([0, *(len(w.spellings) + 1 for w in self.words[:-1])])
         self._with_stem: dict[str, list[int]] = {}
-        for index, words in enumerate(self.words):
-            for stem in words.stems:
+        for index, found in enumerate(self.words):
+            for stem in found.stems:
                 self._with_stem.setdefault(stem, []).append(index)
 
     def same(self, claim: Words) -> Array:
@@ -232,8 +232,9 @@ class Alignment:
 
     @property
     def is_named(self) -> bool:
-        """The claim is a name or a short phrase, and one sentence has all its words."""
-        return size(self.claim) <= _NAME_WORDS and bool(self.same.all(0).any())
+        """The claim is a name or a short phrase, and the evidence has it word for word."""
+        name, evidence = (f" {' '.join(words(text))} " for text in (self.claim, self.premise()))
+        return size(self.claim) <= _NAME_WORDS and name in evidence
 
     def premise(self, chosen: Sequence[int] | None = None) -> str:
         return " ".join(self.passage.pieces[index].text for index in sorted(chosen or self.chosen))
