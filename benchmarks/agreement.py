@@ -41,9 +41,10 @@ STUDIES = {
 NEVER_TRAINED_ON = ("pyrxsum", "attributionbench", "ikat-cone", "expertqa")
 SHOWN_WITH_SCORES = (
     *(NUGGETS, "trec-rag-2025-support", "relevance-trec-dl", *NEVER_TRAINED_ON),
-    *("nq301", "evouna", "ragtruth"),
+    *("nq301", "evouna", "ragtruth", "ragchecker"),
 )
-"""The last three are shipped if they were run on this machine."""
+"""NQ301 and EVOUNA are shipped if `set_agreement` was run on this machine."""
+RAGTRUTH_SAMPLE = 2000
 PROBES, THRESHOLD = 40, 0.6
 Results = dict[str, Calibration]
 
@@ -116,6 +117,34 @@ def probe_table(results: Results) -> None:
     fill(PAGE, "probes", ["Probe", *header], rows)
 
 
+def rag_table() -> None:
+    """Faithfulness, completeness and correctness, on their own page."""
+    truth = calibrate("ragtruth", model="local", sample=RAGTRUTH_SAMPLE)
+    checker = calibrate("ragchecker", model="local")
+    calibrate("ragtruth", model="lexical", sample=RAGTRUTH_SAMPLE)  # To be shipped.
+    calibrate("ragchecker", model="lexical")
+    both = (truth, truth.baselines["overlap"])
+    rows = [
+        ["RAGTruth: balanced accuracy", *(statistic(r.labels.balanced_accuracy) for r in both)],
+        ["RAGTruth: kappa", *(statistic(r.labels.kappa) for r in both)],
+        *(
+            [f"RAGTruth: {name.replace('_', ' ')}", *(statistic(r.figures[name]) for r in both)]
+            for name in ("unfaithful_found", "faithful_passed")
+        ),
+        *(
+            [
+                f"RAGChecker: Pearson, `{name}`",
+                *(
+                    statistic(r.figures[f"pearson_{name}"])
+                    for r in (checker, checker.baselines["overlap"])
+                ),
+            ]
+            for name in ("completeness", "correctness")
+        ),
+    ]
+    fill("docs/faithfulness.md", "rag", ["", "`local`", "`lexical`"], rows)
+
+
 def opus_table(folder: Path) -> None:
     """On the first citations that have passage text and a stored verdict of Claude Opus 4.8."""
     verdicts = read_jsonl(DATA / "trec-rag-2024" / "opus48_nist_verdicts.jsonl")
@@ -172,4 +201,5 @@ if __name__ == "__main__":
         for table in (study_tables, language_table, relevance_table, probe_table):
             table(found)
         opus_table(Path(scratch, SUPPORT))
+    rag_table()
     ship()

@@ -137,3 +137,5 @@ class StoredCalibration(Record):
     kappa: Statistic
     measure: str | None
     tau_run: Statistic | None
+    pearson: Statistic | None = None
+    """Of a study of preferences, which has no kappa: differences in score against people's."""

@@ -172,7 +172,12 @@ def trust_lines(judge: JudgeSummary) -> list[str]:
             else []
         )
     return [
-        f"against people on {found.study} ({found.n:,} labels): kappa {statistic(found.kappa)}"
+        f"against people on {found.study} ({found.n:,} labels): "
+        + (
+            f"Pearson {statistic(found.pearson)}"
+            if found.pearson
+            else f"kappa {statistic(found.kappa)}"
+        )
         + (f", tau {statistic(found.tau_run)}" if found.tau_run and found.tau_run.value else "")
         for found in judge.calibrations
     ]

@@ -179,3 +179,6 @@ def test_ragchecker_follows_people_further_than_length_does(data):
     assert length["pearson_completeness"].value == pytest.approx(0.33, abs=0.02)
     for name in ("pearson_completeness", "pearson_correctness"):
         assert result.figures[name].value > length[name].value
+    row = {"question": "Why?", "answer": "It rains.", "reference": "It rains."}
+    (shown,) = score([row], model="lexical").summary.judges["completeness"].calibrations
+    assert shown.pearson.value == result.figures["pearson_completeness"].value

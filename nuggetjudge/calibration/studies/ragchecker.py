@@ -12,7 +12,13 @@ from nuggetjudge.engines.base import Engine
 from nuggetjudge.engines.lexical import LexicalEngine
 from nuggetjudge.judges.inputs import read_inputs
 from nuggetjudge.judges.registry import judge_named
-from nuggetjudge.records.calibration import Difference, Published, RaterAgreement, Statistic
+from nuggetjudge.records.calibration import (
+    Difference,
+    Published,
+    RaterAgreement,
+    Statistic,
+    StoredCalibration,
+)
 from nuggetjudge.records.errors import Warnings
 from nuggetjudge.records.judgment import Judgment
 from nuggetjudge.records.tasks import Usage
@@ -20,6 +26,7 @@ from nuggetjudge.scoring.aggregate import count_statuses
 from nuggetjudge.scoring.cautions import warn_of_judgments
 from nuggetjudge.scoring.judging import estimated, judged_answers
 from nuggetjudge.scoring.plan import Assignment, check_engine, traits_of
+from nuggetjudge.scoring.trust import CalibrationStore
 from nuggetjudge.stats.resampling import Replicates
 
 _FILE = "human_labeled_data.json"
@@ -126,13 +133,32 @@ class RagChecker(Study):
         warn_of_judgments(engine.name, judgments, self.warnings)
         found = self._correlations(scores)
         gaps = {n: (found[n] - self._overlap[n]).statistic() for n in found if "pearson" in n}
-        return self.result(
+        result = self.result(
             engine.name,
             counts=count_statuses(judgments),
             figures=self._figures(found),
             differences=[Difference(against="word overlap", statistics=gaps)]
             * (not engine.baseline),
         )
+        self._store(engine, result)
+        return result
+
+    def _store(self, engine: Engine, result: RaterAgreement) -> None:
+        """So that `score` can show it for the same engine."""
+        for quality, preferences in self.preferences.items():
+            pearson = result.figures[f"pearson_{quality}"]
+            if pearson.value is None or result.counts["failed"]:
+                continue
+            stored = StoredCalibration(
+                study=self.name,
+                n=len(preferences),
+                kappa=result.labels.kappa,
+                measure=quality,
+                tau_run=None,
+                pearson=pearson,
+            )
+            judge = judge_named(quality)(None, traits_of(engine))
+            CalibrationStore(self.setup.cache_root).keep(judge, engine, stored)
 
     def baselines(self) -> dict[str, RaterAgreement]:
         lengths = {

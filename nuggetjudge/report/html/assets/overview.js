@@ -34,6 +34,8 @@ function agreementTile(judge) {
     const where = studies.length > 1 ? `${studies.length} studies` : studies[0].study;
     return tile(title, `κ ${ends.join(" to ")}`, `${judge} judge, on ${where}`);
   }
+  const preferred = calibrations.find((study) => study.pearson);
+  if (preferred) return tile(title, `r ${fixed(preferred.pearson.value, 2)}`, `${judge} judge, on ${preferred.study}`);
   if (!itemCount(counts)) return tile(title, absent("no judge"), "these scores need no judgment");
   if (rater === "labels") return tile(title, absent("no judge"), "the labels came with the input");
   const detail = calibration
@@ -65,7 +67,8 @@ function overviewTiles(measure) {
 
 function judgesCard() {
   const study = (found) => h("p",
-    `Against people on ${found.study} (${count(found.n, "label")}): kappa `, estimate(found.kappa, "undefined"),
+    `Against people on ${found.study} (${count(found.n, "label")}): `,
+    found.pearson ? ["Pearson ", estimate(found.pearson)] : ["kappa ", estimate(found.kappa, "undefined")],
     found.tau_run?.value != null && [", and tau over runs ", estimate(found.tau_run)], ".");
   const described = ([name, judge]) => h("li",
     h("h3", name, tag(judge.rater), judge.baseline && tag("a baseline")),
