@@ -123,6 +123,7 @@ def rag_table() -> None:
     checker = calibrate("ragchecker", model="local")
     calibrate("ragtruth", model="lexical", sample=RAGTRUTH_SAMPLE)  # To be shipped.
     calibrate("ragchecker", model="lexical")
+    preferences = (checker, checker.baselines["overlap"])
     both = (truth, truth.baselines["overlap"])
     rows = [
         ["RAGTruth: balanced accuracy", *(statistic(r.labels.balanced_accuracy) for r in both)],
@@ -134,10 +135,7 @@ def rag_table() -> None:
         *(
             [
                 f"RAGChecker: Pearson, `{name}`",
-                *(
-                    statistic(r.figures[f"pearson_{name}"])
-                    for r in (checker, checker.baselines["overlap"])
-                ),
+                *(statistic(r.figures[f"pearson_{name}"]) for r in preferences),
             ]
             for name in ("completeness", "correctness")
         ),

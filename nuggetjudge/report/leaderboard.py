@@ -173,11 +173,7 @@ def trust_lines(judge: JudgeSummary) -> list[str]:
         )
     return [
         f"against people on {found.study} ({found.n:,} labels): "
-        + (
-            f"Pearson {statistic(found.pearson)}"
-            if found.pearson
-            else f"kappa {statistic(found.kappa)}"
-        )
+        f"{'Pearson' if found.pearson else 'kappa'} {statistic(found.pearson or found.kappa)}"
         + (f", tau {statistic(found.tau_run)}" if found.tau_run and found.tau_run.value else "")
         for found in judge.calibrations
     ]
