@@ -8,7 +8,7 @@ _CREDIBLE = 0.25
 """Where the model gives some support less chance than this, matching words count for less."""
 _TERSE_WORDS, _LONG_WORDS = 7, 14
 _OVERLAP = ("words.anywhere", "meaning.worst_word")
-_DOUBTS = ("number.different", "number.lacking", "claim.keywords")
+_DOUBTS = ("number.different", "number.lacking", "claim.keywords", "claim.reversed")
 
 
 def _log_odds(chance: float) -> float:

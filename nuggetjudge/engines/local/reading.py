@@ -9,9 +9,10 @@ from scipy.special import softmax
 
 from nuggetjudge.engines.local.evidence import Alignment, Passage, size, without_marker
 from nuggetjudge.engines.local.family import Models
+from nuggetjudge.engines.local.opposites import is_reversed
 from nuggetjudge.engines.local.prompt import as_an_answer, meanings, premise
 from nuggetjudge.text.quantities import Agreement, Check, Quantity, check, quantities, restate
-from nuggetjudge.text.words import words
+from nuggetjudge.text.words import terms, words
 
 _CLAUSE_END = re.compile(
     r"[,;:]\s(?:(?:and|but|while)\s)?|[，；、。]|\s[-–—]\s|[—()]|(?<=[a-z][.!?])\s"
@@ -116,6 +117,7 @@ def _overlap(alignment: Alignment, checks: list[Check]) -> dict[str, float]:
         "meaning.missing": np.log1p(alignment.rarity @ np.clip((0.75 - found) / 0.4, 0, 1)),
         "claim.length": np.log(len(found)),
         "claim.keywords": _is_keywords(alignment),
+        "claim.reversed": is_reversed(alignment.words.stems, terms(alignment.premise())),
         "number.different": any(c.agreement == Agreement.DIFFERENT for c in checks),
         "number.lacking": any(c.agreement == Agreement.UNRELATED for c in checks),
     }

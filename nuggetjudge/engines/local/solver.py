@@ -218,6 +218,7 @@ def _reason(reading: Reading) -> str:
     signs = {
         "number.different": "the evidence gives another number",
         "number.lacking": "a number in it is not in the evidence",
+        "claim.reversed": "the evidence has the opposite of one of its words",
     }
     return "; ".join(
         [
