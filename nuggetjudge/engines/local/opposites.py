@@ -48,7 +48,7 @@ def _poles() -> list[tuple[frozenset[str], frozenset[str]]]:
 
 
 def is_reversed(claim: Iterable[str], evidence: Iterable[str]) -> bool:
-    """The claim has one end of a scale, and the evidence only the other. Both are given as stems."""
+    """The claim has one end of a scale, and the evidence only the other. Both are stems."""
     claimed, found = set(claim), set(evidence)
     return any(
         claimed & one and (found - claimed) & other and not found & one for one, other in _poles()
