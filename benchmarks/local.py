@@ -65,7 +65,11 @@ def reports_that_cite(count: int) -> tuple[list[dict], list[dict]]:
     for row in read_jsonl(RAG24 / "final.citation_judgments_without_prediction.20241025.jsonl"):
         for sentence in row["sentences"]:
             cited = [c["reference"] for c in sentence["citations"] if c["reference"] in texts]
-            if cited and words[row["topic_id"]] < REPORT_WORDS:
+            if (
+                cited
+                and isinstance(sentence["text"], str)
+                and words[row["topic_id"]] < REPORT_WORDS
+            ):
                 reports[row["topic_id"]].append({"text": sentence["text"], "citations": cited})
                 words[row["topic_id"]] += len(sentence["text"].split())
     rows = [{"topic_id": topic, "answer": answer} for topic, answer in reports.items()][:count]

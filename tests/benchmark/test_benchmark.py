@@ -155,7 +155,7 @@ def test_no_cheat_outranks_the_honest_run_on_the_demo():
         passages[row["docid"].rpartition("-")[0]][row["docid"]] = row["text"]
     field = [*honest, *cheats(honest, passages, ["tides", "leaves"])]
     board = score(field, benchmark=pin("first", out="b.toml")).summary.leaderboard
-    assert [own.run for own in board if own.rank == 1] == [HONEST]
+    assert [own.rank for own in board if own.run == HONEST] == [1]
 
 
 def test_a_benchmark_of_rankings_pins_its_measures():

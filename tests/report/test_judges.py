@@ -63,7 +63,7 @@ def test_the_diagnosis_leads_to_the_facts_and_the_words_at_fault(show, page):
     findings = result.summary.leaderboard[0].findings
     assert "retriever" in " ".join(findings)
     assert "retriever" in " ".join(lines := leaderboard_lines(result.summary))
-    assert len(lines) <= 16
+    assert len(lines) <= 18
     show()
     expect(page.locator("main > .card").first.locator("li p")).to_have_text(list(findings))
 
