@@ -63,6 +63,7 @@ bench: .venv/.dev
 	$(BIN)/python -m benchmarks.documents
 	$(BIN)/python -m benchmarks.resampling
 	$(BIN)/python -m benchmarks.set_answers
+	$(BIN)/python -m benchmarks.constant_answers
 	$(BIN)/python -m benchmarks.extraction
 	$(BIN)/python -m benchmarks.reports
 	$(BIN)/python -m benchmarks.report
