@@ -1,6 +1,7 @@
 """How reading and indexing a folder of documents grows with its size."""
 
 import random
+import re
 import tempfile
 import time
 from pathlib import Path
@@ -9,28 +10,29 @@ from benchmarks.common import report, timed
 from nuggetjudge.data.documents.reader import MAX_MB, document_passages
 from nuggetjudge.extraction.corpus import Corpus
 from nuggetjudge.records.errors import Unspoken
+from nuggetjudge.text.spans import sentences
 from tests.data.documents.files import docx, laid_out_pdf
-from tests.extraction.extractor import word
-from tests.helpers import COMMAND
+from tests.helpers import COMMAND, DATA, read_jsonl
 
-SECTIONS, SENTENCES, WORDS = 4, 10, 12
-VOCABULARY = [word(number) for number in range(20_000)]
+SECTIONS, SENTENCES = 4, 7
+
+
+def real_sentences() -> list[str]:
+    """From NIST's passages. Made-up words would load the multilingual models, which are larger."""
+    rows = read_jsonl(DATA / "trec-rag-2024" / "study1_retrieval.jsonl.gz")
+    found = (s for row in rows for text in row["references_texts"] for s in sentences(text))
+    return sorted({s for s in found if re.fullmatch(r"[A-Z][A-Za-z0-9 ,]{60,160}\.", s)})
 
 
 def write_documents(folder: Path, number: int) -> Path:
     """PDF, Word, HTML, Markdown and text in turn, each of about 500 words."""
-    chance = random.Random(0)
-
-    def sentence() -> str:
-        ranks = (int(len(VOCABULARY) ** chance.random()) - 1 for _ in range(WORDS))
-        return " ".join(VOCABULARY[rank] for rank in ranks).capitalize() + "."
-
+    chance, known = random.Random(0), real_sentences()
     folder.mkdir()
     for index in range(number):
         lines = [
             line
             for section in range(SECTIONS)
-            for line in (f"#Part {section}", *(sentence() for _ in range(SENTENCES)))
+            for line in (f"#Part {section}", *chance.sample(known, SENTENCES))
         ]
         suffix = ("pdf", "docx", "html", "md", "txt")[index % 5]
         (folder / f"{index}.{suffix}").write_bytes(content(suffix, lines))
@@ -61,7 +63,7 @@ def main(scratch: Path) -> None:
     again = cpu_seconds(many, scratch / "large")
     report("1,000 documents, from the cache / converted: CPU time", again / large, "under 1")
 
-    (scratch / "topics.tsv").write_text(f"t\tWhich {word(50)}?\n")
+    (scratch / "topics.tsv").write_text("t\tHow does the economy affect health?\n")
     files = {"passages": many, "topics": scratch / "topics.tsv", "out": scratch / "n.jsonl"}
     options = [f"--{name}={path}" for name, path in files.items()]
     timing = timed(*COMMAND, "extract", "--search", *options, f"--cache-dir={scratch / 'fresh'}")
