@@ -233,8 +233,10 @@ class Alignment:
     @property
     def is_named(self) -> bool:
         """The claim is a name or a short phrase, and the evidence has it word for word."""
+        if not self.words.stems or size(self.claim) > _NAME_WORDS:
+            return False
         name, evidence = (f" {' '.join(words(text))} " for text in (self.claim, self.premise()))
-        return bool(self.words.stems) and size(self.claim) <= _NAME_WORDS and name in evidence
+        return name in evidence
 
     def premise(self, chosen: Sequence[int] | None = None) -> str:
         return " ".join(self.passage.pieces[index].text for index in sorted(chosen or self.chosen))

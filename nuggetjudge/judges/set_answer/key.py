@@ -34,7 +34,8 @@ class Key:
 
     def __init__(self, gold: Gold, question: str) -> None:
         self.gold, self.question, self.parts = gold, question, gold_parts(gold)
-        self.asked = set(keys(question))
+        self.asked, self.asked_stems = set(keys(question)), stems(question)
+        self.asks_what_failed = any(cue.search(question) for cue in (cues.REJECTS, cues.DENIES))
         self.common = {t.key for t in tokens(question) if not (t.capital or t.quantity or t.plain)}
         """The question's words that are no names."""
         self.stems, self._directions = stems(" ".join(sorted(self.common))), directions(question)

@@ -122,7 +122,7 @@ def _wording(group: Group, key: Key) -> dict[str, float]:
     told = stems(around)
     # "Chad also rose above 5%" says of Chad just what the question asks.
     said_of_it = stems(clause.partition("X also ")[2].replace("X", ""))
-    signs["adds"] = signs["adds"] or set() < said_of_it <= stems(key.question)
+    signs["adds"] = signs["adds"] or set() < said_of_it <= key.asked_stems
     for stance in {stance for mention in members for stance in mention.stance}:
         signs[stance] = fmean(stance in mention.stance for mention in members)
     return signs | {

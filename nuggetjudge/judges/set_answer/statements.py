@@ -127,13 +127,13 @@ class Statement:
     def _denies_what_is_asked(self, clause: str) -> bool:
         """As "Ann never taught" does, where the question asks who taught."""
         asked = cues.NEGATED.search(clause) and not cues.DENIES.search(self._key.question)
-        return bool(asked and stems(clause) & stems(self._key.question) and not self.passage.listed)
+        return bool(asked and stems(clause) & self._key.asked_stems and not self.passage.listed)
 
     def _restates(self, clause: str) -> bool:
         """Where the question asks what failed, "those that missed the goal" are the answer."""
-        negative = any(cue.search(self._key.question) for cue in (cues.REJECTS, cues.DENIES))
         relative = re.search(r"\b(?:that|who|which|with)\b.*\b(?:is|are|was|were)\b", clause[:400])
-        return bool(negative and relative) and len(self._key.common.intersection(keys(clause))) > 2
+        restates = bool(self._key.asks_what_failed and relative)
+        return restates and len(self._key.common.intersection(keys(clause))) > 2
 
     @cached_property
     def _approved(self) -> bool:
@@ -156,10 +156,9 @@ class Statement:
         """As under "Did not qualify:", unless the question asks for what failed."""
         lead, question = self.passage.lead, self._key.question
         is_label = len(lead.split()) <= _LABEL_WORDS and lead.endswith(":")
-        negative = any(cue.search(question) for cue in (cues.REJECTS, cues.DENIES))
         return (
             is_label
-            and not negative
+            and not self._key.asks_what_failed
             and not self._key.labels
             and says(cues.REJECTS, lead, question)
         )
